@@ -1,0 +1,1 @@
+"""Text mining as Spark batch jobs."""

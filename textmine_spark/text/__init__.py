@@ -1,0 +1,1 @@
+"""From text to tokens: normalisation, word boundaries, stop lists and vocabularies."""

@@ -1,0 +1,31 @@
+"""Arrow strings and lists as the plain arrays that kernels take, and back."""
+
+import numpy as np
+import pyarrow as pa
+
+
+def string_buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Return read-only UTF-8 bytes and the int64 offsets that bound each string. A null is empty."""
+    strings = strings.cast(pa.large_string())
+    if strings.null_count:
+        strings = strings.fill_null("")
+    _, offsets, data = strings.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset).copy()
+    # Numba compiles once per writability, and Arrow's buffers come in both kinds.
+    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
+
+
+def distinct_spans(data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, pa.Array]:
+    """Number the byte spans `edges[2i]:edges[2i+1]`, which ascend, by their content.
+
+    Returns each span's int32 code, and the distinct contents as binary values.
+    """
+    count = len(edges) // 2
+    if count == 0:
+        return np.empty(0, np.int32), pa.array([], pa.large_binary())
+    # The gaps between spans become nulls, so Arrow hashes the spans where they lie.
+    every_other = np.full(count // 4 + 1, 0b01010101, np.uint8)
+    buffers = [pa.py_buffer(part) for part in (every_other, edges, data)]
+    encoded = pa.Array.from_buffers(pa.large_binary(), 2 * count - 1, buffers).dictionary_encode()
+    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, 2 * count - 1)[::2].copy()
+    return codes, encoded.dictionary
