@@ -1,0 +1,88 @@
+"""What all options share: validation with plain messages, and their use as keyword arguments."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from textmine_spark.errors import SettingsError, did_you_mean
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def check(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`, and report all their faults at once."""
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            raise SettingsError(*dict.fromkeys(cls._describe(error))) from None
+
+    @classmethod
+    def _describe(cls, error: ValidationError) -> Iterator[str]:
+        for fault in error.errors():
+            name = str(fault["loc"][0]) if fault["loc"] else ""
+            if fault["type"] == "extra_forbidden":
+                hint = did_you_mean(name, cls.model_fields) or f" Known: {', '.join(cls.model_fields)}."
+                yield f"Unknown option '{name}'.{hint}"
+            elif fault["type"] == "missing":
+                yield f"Option '{name}' is required."
+            elif fault["type"] == "value_error":
+                yield (f"Option '{name}': " if name else "") + str(fault["ctx"]["error"])
+            else:
+                choices = [c for c in get_args(cls.model_fields[name].annotation) if isinstance(c, str)]
+                wanted = fault["msg"].removeprefix("Input ").partition(", unable")[0]
+                given = fault["input"]
+                yield f"Option '{name}' {wanted}, not {given!r:.80}.{did_you_mean(str(given), choices)}"
+
+
+def takes(options: type[Options]) -> Callable[[Function], Function]:
+    """Show the fields of `options` in the signature and help of a function that ends in `**options`."""
+
+    def describe(function: Function) -> Function:
+        signature = inspect.signature(function)
+        parameters = list(signature.parameters.values())[:-1]
+        lines = [inspect.cleandoc(function.__doc__ or ""), "", "Options:"]
+        for name, field in options.model_fields.items():
+            default = inspect.Parameter.empty if field.is_required() else field.default
+            parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
+            lines.append(f"    {name}: {one_line(field.description)}")
+        function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return describe
+
+
+def one_line(description: str | None) -> str:
+    return " ".join((description or "").split())
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    if isinstance(value, int | float):
+        return [value]
+    return () if value is None else value
+
+
+def _lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
+
+
+# One value, a list, or values separated by commas.
+Listed = BeforeValidator(_as_list)
+AnyCase = BeforeValidator(_lowered)
+PathAllowed = BeforeValidator(_path_as_text)
+Location = Annotated[str, PathAllowed]

@@ -1,0 +1,42 @@
+"""Language codes and the names of their Snowball stop lists."""
+
+import re
+
+from textmine_spark.errors import did_you_mean
+
+STOP_LIST_OF = {
+    "da": "danish",
+    "de": "german",
+    "en": "english",
+    "es": "spanish",
+    "fi": "finnish",
+    "fr": "french",
+    "ga": "irish",
+    "hu": "hungarian",
+    "id": "indonesian",
+    "it": "italian",
+    "nb": "norwegian",
+    "nl": "dutch",
+    "nn": "norwegian",
+    "no": "norwegian",
+    "pt": "portuguese",
+    "ru": "russian",
+    "st": "sesotho",
+    "sv": "swedish",
+}
+_CODE_OF = {name: code for code, name in STOP_LIST_OF.items()}
+
+
+def language_code(language: str) -> str:
+    """Turn `en`, `EN-gb`, `en_US` or `English` into `en`."""
+    name = re.split("[-_]", language.strip().lower())[0]
+    code = _CODE_OF.get(name, name)
+    if not re.fullmatch("[a-z]{2}", code):
+        hint = did_you_mean(name, _CODE_OF)
+        raise ValueError(f"'{language}' is not a two-letter language code, such as en or de.{hint}")
+    return code
+
+
+def stop_list_named(name: str) -> str | None:
+    """The Snowball list that a language's code or English name stands for."""
+    return STOP_LIST_OF.get(_CODE_OF.get(name.lower(), name.lower()))

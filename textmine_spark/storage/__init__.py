@@ -1,0 +1,1 @@
+"""Files, published results and saved models."""

@@ -1,0 +1,1 @@
+"""Topic models: latent Dirichlet allocation by Gibbs sampling, or by Spark MLlib."""

@@ -1,0 +1,60 @@
+"""The executor that keeps every token in the driver's memory, for threads to sample."""
+
+from collections.abc import Iterable
+from threading import Lock
+
+import numpy as np
+
+from textmine_spark.kernels.counts import apply_moves, count_tokens, select_moves
+from textmine_spark.topics.blocks import Block, arrange
+from textmine_spark.topics.gibbs.counts import WordTopicCounts
+from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
+from textmine_spark.topics.gibbs.threads import Threads
+
+# Below the least, waking a thread costs more than it saves; up to the most, moves stay in cache.
+_LEAST_TOKENS, _MOST_TOKENS = 2**13, 2**16
+_THREADS_PER_LOCK = 4
+
+
+class ResidentExecutor:
+    def __init__(self, blocks: Iterable[Block], tokens: int, groups: int, threads: Threads) -> None:
+        size = min(max(tokens // (groups * threads.count), _LEAST_TOKENS), _MOST_TOKENS)
+        self._blocks = list(arrange(blocks, groups, size))
+        self._groups: list[list[tuple[Block, np.ndarray]]] = [[] for _ in range(groups)]
+        self._threads = threads
+        stripes = 1 << max((threads.count // _THREADS_PER_LOCK).bit_length() - 1, 0)
+        self._locks = [Lock() for _ in range(stripes)]
+
+    def start(self, counts: WordTopicCounts) -> None:
+        for block in self._blocks:
+            topics = first_topics(block, counts.table.k, counts.table.seed)
+            count_tokens(block.words[:-1], topics, counts.cells)
+            self._groups[block.group(len(self._groups))].append((block, topics))
+
+    def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, list[np.ndarray] | None]:
+        kept: list[np.ndarray] | None = [] if len(self._groups) > 1 else None
+
+        def work(pieces: Iterable[tuple[Block, np.ndarray]]) -> Tally:
+            tally = Tally()
+            for block, topics in pieces:
+                moves = counts.table.sample(block, topics, turn, tally)
+                self._apply(moves, counts.cells)
+                if kept is not None:
+                    kept.append(moves)
+            return tally
+
+        total = Tally()
+        for tally in self._threads.share(work, self._groups[turn.group]):
+            total.add(tally)
+        return total, kept
+
+    def _apply(self, moves: np.ndarray, cells: np.ndarray) -> None:
+        """Each lock guards a stripe of the words, so that many threads seldom wait."""
+        stripes = len(self._locks)
+        for stripe, lock in enumerate(self._locks):
+            some = moves
+            if stripes > 1:
+                room = np.empty_like(moves)
+                some = room[: select_moves(moves, stripe, stripes, room)]
+            with lock:
+                apply_moves(some, cells)
