@@ -34,11 +34,12 @@ def _append(piece: np.ndarray, out: np.ndarray, written: int) -> int:
 def count_characters(data: np.ndarray, bounds: np.ndarray, counts: np.ndarray) -> None:
     """Count each code point beyond ASCII."""
     for text in range(len(bounds) - 1):
-        at, end = bounds[text], bounds[text + 1]
-        while (at := _ascii_end(data, at, end)) < end:
+        end = bounds[text + 1]
+        at = _ascii_end(data, bounds[text], end)
+        while at < end:
             point, size = code_point_at(data, at, end)
             counts[point] += 1
-            at += size
+            at = _ascii_end(data, at + size, end)
 
 
 @bare_kernel

@@ -32,17 +32,18 @@ from textmine_spark.kernels.vader_tokens import (
     WITHOUT,
 )
 
-# Results are whole numbers of these parts of one, so that a mean of them has no rounding drift.
-SCORE_PARTS = 10_000
-SHARE_PARTS = 1_000
+# Means are taken over whole numbers of these parts of one, so that repetition adds no rounding drift.
+_BALANCE_PARTS = 1_000_000
+_SHARE_PARTS = 1_000
+_SCORE_PARTS = 10_000
 
-# Symbols index the phrase tables. Those of the words in phrases follow these two.
-NOT_IN_PHRASES = 0
+# Symbols index the phrase tables: 0 for a word in no phrase, then this one, then the phrases' words.
 PHRASE_END = 1
 
 _BOOST_BY_DISTANCE = (1.0, 0.95, 0.9)
 _NEVER_SO = 1.25
 _SQUASH = 15
+_POOLED_SENTENCES = 2
 
 
 class Weights(NamedTuple):
@@ -149,14 +150,27 @@ def _rounded(value: float, parts: int) -> float:
 
 @inlined
 def _punctuation_emphasis(exclamations: int, questions: int) -> float:
-    return min(exclamations, 4) * 0.292 + (0.96 if questions > 3 else questions * 0.18 if questions > 1 else 0.0)
+    from_questions = 0.96 if questions > 3 else questions * 0.18 if questions > 1 else 0.0
+    return min(exclamations, 4) * 0.292 + from_questions
 
 
 @inlined
-def _summarize(values: np.ndarray, neutral: int, emphasis: float, scores: np.ndarray) -> None:
-    balance = positive = negative = 0.0
+def _sum(values: np.ndarray, compensated: bool) -> float:
+    """Python's sum(), which from 3.12 on adds back its rounding errors by Neumaier's method."""
+    total = lost = 0.0
     for value in values:
-        balance += value
+        larger, smaller = (total, value) if abs(total) >= abs(value) else (value, total)
+        total += value
+        lost += (larger - total) + smaller
+    return total + lost if compensated else total
+
+
+@inlined
+def _summarize(
+    values: np.ndarray, balance: float, neutral: int, emphasis: float, summary: np.ndarray
+) -> None:
+    positive = negative = 0.0
+    for value in values:
         if value > 0:
             positive += value + 1
         else:
@@ -168,22 +182,23 @@ def _summarize(values: np.ndarray, neutral: int, emphasis: float, scores: np.nda
     elif negative > positive:
         negative += emphasis
     weight = positive + negative + neutral
-    scores[0] = _rounded(balance / math.sqrt(balance * balance + _SQUASH), SCORE_PARTS)
-    scores[1] = _rounded(positive / weight, SHARE_PARTS)
-    scores[2] = _rounded(neutral / weight, SHARE_PARTS)
-    scores[3] = _rounded(negative / weight, SHARE_PARTS)
+    summary[0] = balance
+    summary[1] = _rounded(positive / weight, _SHARE_PARTS)
+    summary[2] = _rounded(neutral / weight, _SHARE_PARTS)
+    summary[3] = _rounded(negative / weight, _SHARE_PARTS)
 
 
 @bare_kernel
-def score_sentences(
+def summarize_sentences(
     tokens: np.ndarray,
     sentences: np.ndarray,
     weights: Weights,
+    compensated: bool,
     values: np.ndarray,
     contrast_scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
-    scores: np.ndarray,
+    summaries: np.ndarray,
 ) -> None:
-    """Give each sentence's row of `scores` its score and its positive, neutral and negative shares."""
+    """Give each sentence its balance of values, and its positive, neutral and negative shares in parts."""
     start = 0
     for row in range(len(sentences)):
         sentence = tokens[start : sentences[row, TOKENS_END]]
@@ -204,4 +219,41 @@ def score_sentences(
         if before_but >= 0:
             weigh_contrast(values[:count], before_but, *contrast_scratch)
         emphasis = _punctuation_emphasis(sentences[row, EXCLAMATIONS], sentences[row, QUESTIONS])
-        _summarize(values[:count], len(sentence) - count, emphasis, scores[row])
+        balance = _sum(values[:count], compensated)
+        _summarize(values[:count], balance, len(sentence) - count, emphasis, summaries[row])
+
+
+@inlined
+def _pooled_balance(summaries: np.ndarray) -> float:
+    """The balance of two average sentences among those that take a side, or of one if all are alike.
+
+    A sum would grow with length. A plain mean would let "I love it. Thanks!" score below "I love it."
+    """
+    first = first_parts = total = 0.0
+    count, all_alike = 0, True
+    for row in range(len(summaries)):
+        parts = np.rint(summaries[row, 0] * _BALANCE_PARTS)
+        if parts != 0:
+            if count == 0:
+                first, first_parts = summaries[row, 0], parts
+            all_alike &= parts == first_parts
+            total += parts
+            count += 1
+    return first if all_alike else _POOLED_SENTENCES * (total / count) / _BALANCE_PARTS
+
+
+@bare_kernel
+def pool_sentences(summaries: np.ndarray, text_ends: np.ndarray, scores: np.ndarray) -> None:
+    """Give each text's column of `scores` its score and its mean positive, neutral and negative shares."""
+    start = 0
+    for text in range(len(text_ends)):
+        own = summaries[start : text_ends[text]]
+        start += len(own)
+        balance = _pooled_balance(own)
+        squashed = balance / math.sqrt(balance * balance + _SQUASH)
+        scores[0, text] = _rounded(squashed, _SCORE_PARTS) / _SCORE_PARTS
+        for share in range(1, 4):
+            parts = 0.0
+            for row in range(len(own)):
+                parts += own[row, share]
+            scores[share, text] = parts / (_SHARE_PARTS * max(len(own), 1))

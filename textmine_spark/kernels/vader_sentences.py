@@ -28,7 +28,7 @@ from textmine_spark.kernels.vader_tokens import (
     token_of,
 )
 
-_NO_TOKEN = -1
+_NO_TOKEN = _NOWHERE = -1
 
 
 def _any_of(characters: bytes) -> np.ndarray:
@@ -84,7 +84,7 @@ def _unbreakable_span(words: WordTable, data: np.ndarray, start: int, end: int) 
     while bare > start and _FOLLOWS_EMOTICON[byte_at(data, bare - 1)]:
         bare -= 1
     left, right = strip_punctuation(data, start, end)
-    if (left, right) == (start, bare) and _run_end(data, left, right) == right:
+    if left == start < bare == right == _run_end(data, left, right):  # a plain word, the common case
         return left, right
     for span in ((start, end), (start, bare)):
         if token_of(words, data, span[0], span[1]) & IN_LEXICON:
@@ -93,7 +93,7 @@ def _unbreakable_span(words: WordTable, data: np.ndarray, start: int, end: int) 
         token_of(words, data, left, right) & IN_LEXICON or _is_address(words, data, left, right)
     ):
         return left, right
-    return end, end
+    return _NOWHERE, _NOWHERE
 
 
 @inlined
@@ -135,7 +135,9 @@ def _read_gap(data: np.ndarray, word: int, start: int, end: int, token: int) -> 
     if dots != 1:
         return dots > 1 and following == CAPITAL, is_pause
     is_shortened = data[start] == ord(".") and (token & ABBREVIATION != 0 or _is_initial(data, word, start))
-    starts_number = following == DIGIT and (token & NO != 0 or (end > start + 1 and data[end - 1] == ord(".")))
+    starts_number = following == DIGIT and (
+        token & NO != 0 or (end > start + 1 and data[end - 1] == ord("."))
+    )
     return not (is_shortened or starts_number), is_pause
 
 
@@ -153,7 +155,8 @@ def split_into_sentences(
     for text in range(len(bounds) - 1):
         at, end = bounds[text], bounds[text + 1]
         first, exclamations, questions = count, 0, 0
-        last_start = last_stop = chunk_end = whole_start = whole_stop = at
+        last_start = last_stop = chunk_end = at
+        whole_start = whole_stop = _NOWHERE
         while at < end:
             token = _NO_TOKEN
             if at >= chunk_end:
@@ -163,7 +166,6 @@ def split_into_sentences(
                     continue
                 if kinds & PUNCTUATION:
                     whole_start, whole_stop = _unbreakable_span(words, data, at, chunk_end)
-                    whole_start = whole_start if whole_start < whole_stop else _NO_TOKEN
                 else:
                     stop, token = chunk_end, look_up(words, data, at, chunk_end, hashed, kinds)
             if token == _NO_TOKEN:

@@ -138,10 +138,10 @@ def _spells(words: WordTable, word: int, data: np.ndarray, start: int, end: int)
 def look_up(words: WordTable, data: np.ndarray, start: int, end: int, hashed: int, kinds: int) -> int:
     """The token for a span whose hash and kinds `read_chunk` has given."""
     slot = _slot(hashed)
-    while (word := words.slots[slot]) and not (
-        words.hashes[word] == hashed and _spells(words, word, data, start, end)
-    ):
+    word = words.slots[slot]  # Numba cannot type := in a loop's condition
+    while word and not (words.hashes[word] == hashed and _spells(words, word, data, start, end)):
         slot = (slot + 1) & (SLOTS - 1)
+        word = words.slots[slot]
     return words.tokens[word] | (ALL_CAPITALS if kinds & (CAPITAL | SMALL) == CAPITAL else 0)
 
 
@@ -152,7 +152,8 @@ def token_of(words: WordTable, data: np.ndarray, start: int, end: int) -> int:
     token = look_up(words, data, start, end, hashed, kinds)
     if kinds & PUNCTUATION:
         for at in range(start + 1, end - 1):
-            if data[at] == ord("'") and _LOWERED[data[at - 1]] == ord("n") and _LOWERED[data[at + 1]] == ord("t"):
+            before, after = _LOWERED[data[at - 1]], _LOWERED[data[at + 1]]
+            if before == ord("n") and data[at] == ord("'") and after == ord("t"):
                 token |= NEGATOR
     return token
 

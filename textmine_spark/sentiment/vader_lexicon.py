@@ -78,7 +78,9 @@ def tables() -> tuple[WordTable, Weights]:
 
 
 def _word_table(roles_of: Mapping[str, int]) -> WordTable:
-    tokens = np.array([number << ROLE_BITS | role for number, role in enumerate(roles_of.values())], np.uint32)
+    tokens = np.array(
+        [number << ROLE_BITS | role for number, role in enumerate(roles_of.values())], np.uint32
+    )
     spellings, bounds = string_buffers(pa.array(list(roles_of)))
     words = WordTable(spellings, bounds, tokens, np.zeros(len(tokens), np.int64), np.zeros(SLOTS, np.uint16))
     index_words(words)

@@ -20,6 +20,7 @@ from textmine_spark.text.spelling import APOSTROPHES
 
 _PLAIN_FORMS = {
     **dict.fromkeys(APOSTROPHES + "\u201a\u201b\u2032", "'"),
+    **dict.fromkeys("\x91\x92", "'"),  # Windows-1252's, read as Latin-1
     **dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb\u2039\u203a\u2033", '"'),
     **dict.fromkeys("\u2010\u2012\u2013\u2212", "-"),
     **dict.fromkeys("\u2014\u2015\u2e3a\u2e3b", "--"),
