@@ -62,6 +62,17 @@ def _digamma(x: float) -> float:
 
 
 @bare_kernel
+def log_normalizers(lengths: np.ndarray, alpha_sum: float) -> float:
+    """The sum over all tokens of log(the document's other tokens + alpha_sum), from a histogram of lengths."""
+    total = 0.0
+    for bin_number in range(1, len(lengths)):
+        if lengths[bin_number]:
+            length = _middle_of(bin_number)
+            total += lengths[bin_number] * length * math.log(length - 1 + alpha_sum)
+    return total
+
+
+@bare_kernel
 def digamma_gain(histogram: np.ndarray, prior: float) -> float:
     """The sum of digamma(n + prior) - digamma(prior) over the counts n in a histogram."""
     gain, base = 0.0, _digamma(prior)

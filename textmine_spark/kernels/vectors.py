@@ -112,6 +112,11 @@ def add(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def subtract(_: Any, left: Any, right: Any) -> Any:
+    return _emitting(_VECTOR(_VECTOR, _VECTOR), ir.IRBuilder.fsub)
+
+
+@intrinsic
 def multiply(_: Any, left: Any, right: Any) -> Any:
     return _emitting(_VECTOR(_VECTOR, _VECTOR), ir.IRBuilder.fmul)
 

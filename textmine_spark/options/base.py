@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from textmine_spark.errors import SettingsError, did_you_mean
 
@@ -19,9 +19,12 @@ class Options(BaseModel):
 
     @classmethod
     def check(cls, values: Mapping[str, Any]) -> Self:
-        """Validate `values`, and report all their faults at once."""
+        """Validate `values`, and report all their faults at once. None stands for the default."""
+        given = {
+            name: value for name, value in values.items() if value is not None or name not in cls.model_fields
+        }
         try:
-            return cls.model_validate(dict(values))
+            return cls.model_validate(given)
         except ValidationError as error:
             raise SettingsError(*dict.fromkeys(cls._describe(error))) from None
 
@@ -68,9 +71,7 @@ def one_line(description: str | None) -> str:
 def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    if isinstance(value, int | float):
-        return [value]
-    return () if value is None else value
+    return [value] if isinstance(value, int | float) else value
 
 
 def _lowered(value: Any) -> Any:
@@ -85,4 +86,4 @@ def _path_as_text(value: Any) -> Any:
 Listed = BeforeValidator(_as_list)
 AnyCase = BeforeValidator(_lowered)
 PathAllowed = BeforeValidator(_path_as_text)
-Location = Annotated[str, PathAllowed]
+Location = Annotated[str, PathAllowed, Field(min_length=1)]

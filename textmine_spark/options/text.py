@@ -12,8 +12,7 @@ from textmine_spark.options.languages import STOP_LIST_OF, language_code, stop_l
 
 class ColumnOptions(Options):
     text: str | None = None
-    """The column that holds the text. Default: `text`. A column that holds lists of strings is taken as
-    ready tokens."""
+    """The column that holds the text. Default: `text`. Lists of strings are taken as ready tokens."""
 
     id: str | None = None
     """The column that identifies a document. Default: `id` where that column exists, else a hash of the row
@@ -51,5 +50,9 @@ class TokenizeOptions(Options):
         raise ValueError(f"'{choice}' is neither a file nor the name of a stop list.{hint}")
 
 
-class TokenizeArguments(ColumnOptions, TokenizeOptions):
-    """What `tokenize` takes in Python, where no pipeline names the columns."""
+class TokenOptions(TokenizeOptions, ColumnOptions):
+    """Cut each document into tokens."""
+
+    @property
+    def sets_tokenizer(self) -> bool:
+        return not self.model_fields_set.isdisjoint(TokenizeOptions.model_fields)

@@ -11,7 +11,17 @@ from textmine_spark.storage.text_files import read_text_file
 
 log = logging.getLogger(__name__)
 
-_WORD_HEADERS = {"word", "words", "term", "terms", "token", "stopword", "stopwords", "stop_word", "stop_words"}
+_WORD_HEADERS = {
+    "word",
+    "words",
+    "term",
+    "terms",
+    "token",
+    "stopword",
+    "stopwords",
+    "stop_word",
+    "stop_words",
+}
 
 
 def load_stop_words(choice: str | tuple[str, ...], language: str) -> list[str]:

@@ -8,11 +8,13 @@ import pyarrow.compute as pc
 import regex
 
 from textmine_spark.kernels import words as kernel
+from textmine_spark.kernels.bags import UNKNOWN, renumber
 from textmine_spark.kernels.utf8 import CODE_POINTS
 from textmine_spark.text.buffers import distinct_spans, string_buffers
 from textmine_spark.text.markup import strip_markup
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.spelling import APOSTROPHES, normalize
+from textmine_spark.text.token_lists import TokenLists, is_written
 
 LONGEST_WORD = 100
 
@@ -25,7 +27,7 @@ _ELISIONS = {
 _WORD_OF_ONE_SIGN = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 
-def split_words(texts: pa.Array, rules: TextRules) -> pa.ListArray:
+def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
     """Return each text's tokens. A null text has none."""
     data, bounds = string_buffers(texts if rules.verbatim else strip_markup(texts))
     # Two words never touch unless one takes several bytes, so this is room enough.
@@ -34,8 +36,11 @@ def split_words(texts: pa.Array, rules: TextRules) -> pa.ListArray:
     kernel.find_words(data, bounds, _character_kinds(rules.verbatim), edges, offsets)
     codes, spellings = distinct_spans(data, edges[: 2 * offsets[-1]])
     terms, wanted = _as_terms(spellings.cast(pa.large_string()), rules)
-    kept = np.flatnonzero(wanted[codes])
-    return pa.ListArray.from_arrays(np.searchsorted(kept, offsets).astype(np.int32), terms.take(codes[kept]))
+    distinct = pc.if_else(wanted, terms, None).dictionary_encode()
+    codes, offsets = renumber(codes, offsets, distinct.indices.fill_null(UNKNOWN).to_numpy().copy())
+    has_text = np.diff(offsets) > 0
+    has_text[~has_text] = is_written(texts.filter(~has_text))
+    return TokenLists(distinct.dictionary, codes, offsets, has_text)
 
 
 def _as_terms(spellings: pa.Array, rules: TextRules) -> tuple[pa.Array, np.ndarray]:

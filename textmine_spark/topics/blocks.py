@@ -1,4 +1,4 @@
-"""Documents packed into plain arrays, and the bytes in which they cross Spark."""
+"""Documents as the sampler holds them: word numbers in plain arrays."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,27 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from textmine_spark.kernels.bags import take_lists
+from textmine_spark.storage.packing import Bytes, pack_arrays, unpack_arrays
+
 # About 8 MB with their topics: far below Spark's limits on one record.
 BLOCK_TOKENS = 2**20
-
-
-def pack_arrays(*arrays: np.ndarray) -> bytes:
-    """Flat arrays as one value, each on an eight-byte boundary."""
-    parts: list[bytes | memoryview] = []
-    for array in arrays:
-        header = np.array([ord(array.dtype.char), array.size], np.int64)
-        parts += [header.data, np.ascontiguousarray(array).data, bytes(-array.nbytes % 8)]
-    return b"".join(parts)
-
-
-def unpack_arrays(data: bytes | bytearray | memoryview) -> list[np.ndarray]:
-    """Writable copies of the arrays that `pack_arrays` joined."""
-    arrays, at = [], 0
-    while at < len(data):
-        kind, size = np.frombuffer(data, np.int64, 2, at)
-        arrays.append(np.frombuffer(data, chr(kind), size, at + 16).copy())
-        at += 16 + -(-arrays[-1].nbytes // 8) * 8
-    return arrays
 
 
 @dataclass
@@ -47,7 +31,7 @@ class Block:
         return cls(np.array(keys, np.int64), offsets, np.append(words.astype(np.uint32), np.uint32(0)))
 
     @classmethod
-    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
+    def from_bytes(cls, data: Bytes) -> Self:
         return cls(*unpack_arrays(data))
 
     @classmethod
@@ -67,10 +51,8 @@ class Block:
         return pack_arrays(self.keys, self.offsets, self.words)
 
     def take(self, documents: np.ndarray) -> "Block":
-        lengths = self.lengths[documents]
-        shifts = self.offsets[documents] - (np.cumsum(lengths) - lengths)
-        positions = np.repeat(shifts, lengths) + np.arange(lengths.sum())
-        return Block.of(self.keys[documents], lengths, self.words[positions])
+        words, offsets = take_lists(self.words, self.offsets, documents)
+        return Block.of(self.keys[documents], np.diff(offsets), words)
 
     def group(self, groups: int) -> int:
         """Which refresh of a sweep samples this block. `arrange` gives its documents the same one."""

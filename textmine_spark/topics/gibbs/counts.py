@@ -45,7 +45,12 @@ class WordTopicCounts:
                 kernel.fill_table(self.cells[rows], table.beta, table.cells[rows], totals)
             else:
                 kernel.fill_table_ahead(
-                    self.cells[rows], self._earlier[rows], np.float32(momentum), table.beta, table.cells[rows], totals
+                    self.cells[rows],
+                    self._earlier[rows],
+                    np.float32(momentum),
+                    table.beta,
+                    table.cells[rows],
+                    totals,
                 )
 
         self.totals = self._sum_over_slices(fill, len(self.totals))
@@ -61,8 +66,15 @@ class WordTopicCounts:
             kernel.patch_table(some, self.cells, table.beta, table.cells, self.totals)
         self._rescale()
 
-    def histogram(self) -> np.ndarray:
-        return self._sum_over_slices(lambda rows, bins: tally_counts(self.cells[rows].ravel(), bins), BINS)
+    def histogram_and_totals(self) -> tuple[np.ndarray, np.ndarray]:
+        """A histogram of the counts as they are now, and each topic's tokens."""
+
+        def tally(rows: slice, sums: np.ndarray) -> None:
+            tally_counts(self.cells[rows].ravel(), sums[:BINS])
+            sums[BINS:] += self.cells[rows].sum(axis=0)
+
+        sums = self._sum_over_slices(tally, BINS + len(self.totals))
+        return sums[:BINS], sums[BINS:]
 
     def add_to(self, summed: np.ndarray) -> None:
         self._sum_over_slices(lambda rows, _: np.add(summed[rows], self.cells[rows], out=summed[rows]), 0)

@@ -5,7 +5,8 @@ from threading import Lock
 
 import numpy as np
 
-from textmine_spark.kernels.counts import apply_moves, count_tokens, select_moves
+from textmine_spark.kernels.counts import apply_moves, select_moves
+from textmine_spark.kernels.priors import BINS
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
@@ -25,11 +26,12 @@ class ResidentExecutor:
         stripes = 1 << max((threads.count // _THREADS_PER_LOCK).bit_length() - 1, 0)
         self._locks = [Lock() for _ in range(stripes)]
 
-    def start(self, counts: WordTopicCounts) -> None:
+    def start(self, counts: WordTopicCounts) -> np.ndarray:
+        lengths = np.zeros(BINS, np.int64)
         for block in self._blocks:
-            topics = first_topics(block, counts.table.k, counts.table.seed)
-            count_tokens(block.words[:-1], topics, counts.cells)
+            topics = first_topics(block, counts.table.k, counts.table.seed, counts.cells, lengths)
             self._groups[block.group(len(self._groups))].append((block, topics))
+        return lengths
 
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, list[np.ndarray] | None]:
         kept: list[np.ndarray] | None = [] if len(self._groups) > 1 else None
@@ -47,6 +49,9 @@ class ResidentExecutor:
         for tally in self._threads.share(work, self._groups[turn.group]):
             total.add(tally)
         return total, kept
+
+    def close(self) -> None:
+        self._blocks, self._groups = [], []
 
     def _apply(self, moves: np.ndarray, cells: np.ndarray) -> None:
         """Each lock guards a stripe of the words, so that many threads seldom wait."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textmine_spark.kernels import gibbs, priors
+from textmine_spark.kernels.counts import count_tokens
 from textmine_spark.kernels.draws import draw_first_topics
 from textmine_spark.kernels.vectors import LANES
 from textmine_spark.topics.blocks import Block
@@ -72,7 +73,10 @@ class Table:
         return moves[:moved]
 
 
-def first_topics(block: Block, k: int, seed: int) -> np.ndarray:
+def first_topics(block: Block, k: int, seed: int, cells: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Draw a block's first topics. Adds them to the counts in `cells`, and its documents to a histogram."""
     topics = np.zeros(len(block.words), np.uint16)
     draw_first_topics(block.keys, block.offsets, topics, k, seed)
+    count_tokens(block.words[:-1], topics, cells)
+    priors.tally_counts(block.lengths, lengths)
     return topics

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from vaderSentiment import vaderSentiment as reference
 
-from textmine_spark.sentiment import vader
-from textmine_spark.sentiment.vader import score_texts
+from textmine_spark.sentiments import vader
+from textmine_spark.sentiments.vader import score_texts
 
 ANALYZER = reference.SentimentIntensityAnalyzer()
 FIELDS = ["score", "positive", "neutral", "negative", "sentences"]

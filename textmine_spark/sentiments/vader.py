@@ -9,8 +9,8 @@ from textmine_spark.kernels.vader_contrast import SLOTS_PER_VALUE
 from textmine_spark.kernels.vader_scores import pool_sentences, summarize_sentences
 from textmine_spark.kernels.vader_sentences import split_into_sentences
 from textmine_spark.kernels.vader_tokens import TOKENS_END, split_at_spaces
-from textmine_spark.sentiment.vader_lexicon import tables
-from textmine_spark.sentiment.vader_spelling import binary_buffers, spell_exactly, spell_plainly
+from textmine_spark.sentiments.vader_lexicon import tables
+from textmine_spark.sentiments.vader_spelling import binary_buffers, spell_exactly, spell_plainly
 
 _FIELDS = ["score", "positive", "neutral", "negative", "sentences"]
 # vaderSentiment calls sum(), so where values cancel out its score depends on the version of Python.

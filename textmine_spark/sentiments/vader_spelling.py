@@ -14,7 +14,7 @@ import regex
 from textmine_spark.kernels.utf8 import CODE_POINTS
 from textmine_spark.kernels.vader_characters import count_characters, replace_characters
 from textmine_spark.kernels.vader_tokens import OTHER_CAPITAL, OTHER_CASELESS, OTHER_SMALL
-from textmine_spark.sentiment.vader_lexicon import emoji_descriptions
+from textmine_spark.sentiments.vader_lexicon import emoji_descriptions
 from textmine_spark.text.buffers import string_buffers
 from textmine_spark.text.spelling import APOSTROPHES
 

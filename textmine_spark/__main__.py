@@ -1,0 +1,3 @@
+from textmine_spark.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Pipelines: their settings, their runner, and the record of a run."""

@@ -1,0 +1,158 @@
+"""A pipeline's settings, checked whole before Spark starts."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from textmine_spark.batch.yaml_file import read_pipeline_file
+from textmine_spark.errors import SettingsError, did_you_mean
+from textmine_spark.options.base import Location, Options
+from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
+from textmine_spark.options.text import ColumnOptions, TokenizeOptions
+
+Checked = TypeVar("Checked", bound=Options)
+
+_MAKES_A_MODEL = ("topics", "tf-idf")
+_MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
+
+
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path) else value
+
+
+class RunOptions(ColumnOptions):
+    input: Annotated[tuple[Location, ...], BeforeValidator(_one_or_more), Field(min_length=1)]
+    """The corpus: Parquet files, folders or patterns."""
+
+    out: Location
+    """The folder for the results."""
+
+    master: str | None = None
+    """Spark's master. Default: spark-submit's, else `local[*]`."""
+
+
+class PipelineOptions(RunOptions):
+    steps: list[Any] = Field(min_length=1)
+    """The steps, in order. Each has `step`, perhaps a `name`, and its own options."""
+
+    tokenize: dict[str, Any] = Field({})
+    """The tokenizer's options, for every step that does not set its own."""
+
+    spark: dict[str, str | int | float | bool] = Field({})
+    """Spark's settings, such as `spark.driver.memory`. Those given to spark-submit come first."""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    kind: str
+    options: ColumnOptions
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    settings: PipelineOptions
+    steps: list[Step]
+
+    @classmethod
+    def from_file(cls, path: str | Path, variables: Mapping[str, Any]) -> "Pipeline":
+        return cls.check(*read_pipeline_file(path, variables))
+
+    @classmethod
+    def check(cls, values: Mapping[str, Any], earlier_faults: Iterable[str] = ()) -> "Pipeline":
+        faults = list(earlier_faults)
+        values = _plain_keys(values, "", faults)
+        settings = _checked(PipelineOptions, values, "", faults)
+        if isinstance(master := values.get("master"), str) and not re.fullmatch(_MASTER, master):
+            faults.append(
+                f"Option 'master': '{master}' is none of local[N], local[*], yarn, spark://, k8s://."
+            )
+        tokenizer = _tokenizer(values.get("tokenize"), "tokenize: ", faults)
+        columns = {
+            name: values[name] for name in ColumnOptions.model_fields if isinstance(values.get(name), str)
+        }
+        listed = values["steps"] if isinstance(values.get("steps"), list) else []
+        kinds: dict[str, str] = {}
+        steps = []
+        for number, entry in enumerate(listed, 1):
+            place = f"Step {number}: " if len(listed) > 1 else ""
+            steps.append(_step(entry, columns, tokenizer, kinds, place, faults))
+        if faults or not settings:
+            raise SettingsError(*dict.fromkeys(faults))
+        return cls(settings, [step for step in steps if step])
+
+
+def step_kind(name: str) -> str | None:
+    """The step that `tf-idf`, `TF_IDF` or `tfidf` means."""
+    return next(
+        (kind for kind in STEP_OPTIONS if kind.replace("-", "") == re.sub("[-_ ]", "", name.lower())), None
+    )
+
+
+def _step(
+    entry: Any,
+    columns: dict[str, str],
+    tokenizer: dict[str, Any],
+    kinds: dict[str, str],
+    place: str,
+    faults: list[str],
+) -> Step | None:
+    """Check one step, and add its name to the `kinds` of those before it."""
+    values = _plain_keys(entry, place, faults) if isinstance(entry, Mapping) else {"step": entry}
+    written = values.pop("step", None)
+    if not isinstance(written, str) or not (kind := step_kind(written)):
+        fault = (
+            f"Unknown step '{written}'.{did_you_mean(str(written), STEP_OPTIONS)}"
+            if written
+            else "'step' is missing."
+        )
+        faults.append(f"{place}{fault} The steps are: {', '.join(STEP_OPTIONS)}.")
+        return None
+    place = place and f"{place[:-2]} ({kind}): "
+    name = str(values.pop("name", None) or kind)
+    if not re.fullmatch(r"[^\W_][\w-]*", name):
+        faults.append(f"{place}The name '{name}' becomes a folder, so use only letters, digits, '-' and '_'.")
+    if name.lower() in map(str.lower, kinds):
+        faults.append(f"{place}An earlier step is also called '{name}'. Give one of them its own name.")
+    if issubclass(STEP_OPTIONS[kind], TokenizeOptions):
+        values = {**tokenizer, **_tokenizer(values.pop("tokenize", None), place, faults), **values}
+    options = _checked(STEP_OPTIONS[kind], {**columns, **values}, place, faults)
+    if isinstance(options, ApplyOptions) and kinds.get(options.model, "topics") not in _MAKES_A_MODEL:
+        faults.append(f"{place}The step '{options.model}' makes no model.")
+    kinds[name] = kind
+    return options and Step(name, kind, options)
+
+
+def _tokenizer(values: Any, place: str, faults: list[str]) -> dict[str, Any]:
+    """The given options if they are right, so that a fault is told once and not for each step."""
+    if not isinstance(values, Mapping):
+        if values is not None and place != "tokenize: ":
+            faults.append(f"{place}'tokenize' must map options to values.")
+        return {}
+    values = _plain_keys(values, place, faults)
+    return values if _checked(TokenizeOptions, values, place, faults) else {}
+
+
+def _checked(
+    options: type[Checked], values: Mapping[str, Any], place: str, faults: list[str]
+) -> Checked | None:
+    try:
+        return options.check(values)
+    except SettingsError as error:
+        faults += [place + fault for fault in error.faults]
+        return None
+
+
+def _plain_keys(values: Mapping[Any, Any], place: str, faults: list[str]) -> dict[str, Any]:
+    """`Stop-Words` and `stop_words` are one option."""
+    plain = {}
+    for key, value in values.items():
+        name = re.sub("[- ]", "_", str(key).strip().lower())
+        if name in plain:
+            faults.append(f"{place}'{name}' is given twice.")
+        plain[name] = value
+    return plain

@@ -1,0 +1,131 @@
+"""Running a pipeline. A one-step command is a pipeline of one step."""
+
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from textmine_spark.batch.accounts import Account
+from textmine_spark.batch.pipeline import Pipeline, Step
+from textmine_spark.batch.record import RunRecord, recording
+from textmine_spark.batch.sources import Sources
+from textmine_spark.batch.steps import LEFT_OUT, STEPS, Result, check_columns
+from textmine_spark.corpus.files import CorpusFiles, find_files
+from textmine_spark.corpus.parquet import naming_unreadable_files, read_files
+from textmine_spark.errors import InputError, TextmineError
+from textmine_spark.options.steps import ApplyOptions
+from textmine_spark.progress import stage
+from textmine_spark.saved import load_model
+from textmine_spark.status import OK
+from textmine_spark.storage.paths import HadoopPath, shown
+from textmine_spark.storage.published import publish, refuse_foreign_files, staging_in, withdraw, write_staged
+
+log = logging.getLogger(__name__)
+
+RESCUED_MODEL = "rescued-model"
+
+
+def run(spark: SparkSession, pipeline: str | Path | Mapping[str, Any], /, **variables: Any) -> dict[str, Any]:
+    """Run a pipeline, given as a YAML file or as a dict of the same shape. Returns what `run.json` holds."""
+    checked = (
+        Pipeline.check(pipeline) if isinstance(pipeline, Mapping) else Pipeline.from_file(pipeline, variables)
+    )
+    return run_pipeline(spark, checked)
+
+
+def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
+    out = HadoopPath.of(spark, pipeline.settings.out)
+    record = RunRecord(out)
+    with recording(record.values):
+        files = find_files(spark, pipeline.settings.input)
+    _check_output(out, files, pipeline)
+    record.values["input"] = {
+        "paths": [shown(location) for location in pipeline.settings.input],
+        "files": len(files.files),
+        "bytes": sum(file.size for file in files.files),
+    }
+    try:
+        with naming_unreadable_files():
+            _run_steps(spark, pipeline, files, out, record)
+        record.values["outcome"] = "done"
+    except BaseException as error:
+        record.values["error"] = str(error) if isinstance(error, TextmineError) else type(error).__name__
+        raise
+    finally:
+        record.write()
+    return record.values
+
+
+def _run_steps(
+    spark: SparkSession, pipeline: Pipeline, files: CorpusFiles, out: HadoopPath, record: RunRecord
+) -> None:
+    with recording(record.values):
+        with stage("Opening the input"):
+            sources = Sources(read_files(spark, files))
+        for number, step in enumerate(pipeline.steps):
+            check_columns(sources, step.options)
+            earlier = [other.name for other in pipeline.steps[:number]]
+            if isinstance(step.options, ApplyOptions) and step.options.model not in earlier:
+                sources.models[step.options.model] = load_model(spark, step.options.model)
+    with closing(sources):
+        for step in pipeline.steps:
+            settings = step.options.model_dump(mode="json")
+            if "model" in settings:
+                settings["model"] = shown(settings["model"])
+            entry = {"name": step.name, "step": step.kind, "outcome": "failed", "settings": settings}
+            record.values["steps"].append(entry)
+            log.info("Step %s", step.name)
+            started = time.monotonic()
+            with recording(entry):
+                result = STEPS[step.kind].run(sources, step.options)
+                entry |= _publish(step, result, out / step.name) | result.facts
+            entry |= {"outcome": "done", "seconds": round(time.monotonic() - started, 2)}
+            if result.model:
+                sources.models[step.name] = result.model
+
+
+def _check_output(out: HadoopPath, files: CorpusFiles, pipeline: Pipeline) -> None:
+    """A later run would read its own results, or replace its own input."""
+    for root in files.roots:
+        written = [out / step.name for step in pipeline.steps]
+        if root.holds(out) or any(folder.holds(root) for folder in written):
+            raise InputError(f"The output {out} overlaps the input {root}. Choose another output folder.")
+    for step in pipeline.steps:
+        for name in STEPS[step.kind].folders:
+            refuse_foreign_files(out / step.name / name)
+    out.make_folder()
+
+
+def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
+    """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
+    tables = dict(result.tables)
+    if LEFT_OUT in tables:
+        account = Account(tables[LEFT_OUT])
+        tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
+    else:
+        account = Account(tables["documents"])
+        tables["documents"] = account.observed
+    with staging_in(folder) as staging:
+        try:
+            for name, table in tables.items():
+                with stage(f"Writing {name}", folder.spark if isinstance(table, DataFrame) else None):
+                    write_staged(table, staging / name)
+        except BaseException:
+            if result.model:
+                result.model.to_stored().publish_to(folder / RESCUED_MODEL)
+                log.warning("A table failed, but the fitted model is saved at %s.", folder / RESCUED_MODEL)
+            raise
+        with stage("Publishing"):
+            if result.model:
+                result.model.to_stored().publish_to(folder / "model")
+            for name in tables:
+                publish(staging / name, folder / name)
+    published = [*tables, *["model"] * bool(result.model)]
+    for name in set(STEPS[step.kind].folders) - set(published):
+        withdraw(folder / name)
+    return {**account.to_json(), "results": [f"{step.name}/{name}" for name in published]}

@@ -1,0 +1,94 @@
+"""Starting Spark: quiet, on loopback, and with memory to match the machine."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from tempfile import TemporaryFile
+from typing import Any
+
+import psutil
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+from textmine_spark.errors import SettingsError
+
+_ANY_MASTER = {
+    "spark.app.name": "textmine",
+    "spark.log.level": "WARN",
+    "spark.ui.showConsoleProgress": "false",
+    # Text grows several times over when it is read, and spark-submit's heap is 1 GB by default.
+    "spark.sql.files.maxPartitionBytes": "32m",
+    "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
+    "spark.sql.parquet.columnarReaderBatchSize": "1024",
+}
+_LOCAL_MASTER = {
+    # A task's failure reaches Python as an exception, so its log lines would only repeat it.
+    "spark.log.level": "OFF",
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    # Listing files in a Spark job pays only on remote storage with many machines.
+    "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",
+}
+
+
+def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = None) -> SparkSession:
+    """Return the active SparkSession, or start one. What spark-submit was told comes before `settings`."""
+    if session := SparkSession.getActiveSession():
+        return session
+    chosen = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in (settings or {}).items()
+    }
+    if "PYSPARK_GATEWAY_PORT" not in os.environ and not SparkContext._gateway:
+        _start_java({**chosen, **({"spark.master": master} if master else {})})
+    SparkContext._ensure_initialized()
+    conf = SparkConf().setMaster(master) if master else SparkConf().setIfMissing("spark.master", "local[*]")
+    defaults = dict(_ANY_MASTER)
+    if str(conf.get("spark.master")).startswith("local"):
+        # Workers must have this package, and the `python3` on the path may be another one.
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        defaults |= _LOCAL_MASTER
+    for name, value in {**defaults, **chosen}.items():
+        conf.setIfMissing(name, value)
+    # Spark would apply the level only after its first lines.
+    jvm: Any = SparkContext._jvm
+    level = getattr(jvm, "org.apache.logging.log4j.Level").toLevel(conf.get("spark.log.level"))
+    getattr(jvm, "org.apache.spark.util.Utils").setLogLevel(level)
+    return SparkSession.builder.config(conf=conf).getOrCreate()
+
+
+def _start_java(chosen: Mapping[str, str]) -> None:
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        raise SettingsError(
+            "Spark needs Java 17 or later, and there is none. Run scripts/setup, or set JAVA_HOME."
+        )
+    launch = dict(chosen)
+    if chosen.get("spark.master", "local").startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        launch = {**_local_java_settings(), **chosen}
+    with TemporaryFile() as noise:
+        try:
+            gateway = launch_gateway(
+                SparkConf(loadDefaults=False).setAll([*launch.items()]), {"stderr": noise}
+            )
+        except PySparkRuntimeError:
+            noise.seek(0)
+            told = noise.read(2000).decode(errors="replace").strip()
+            raise SettingsError(
+                f"Spark did not start. It needs Java 17 or later. Java said: {told}"
+            ) from None
+    SparkContext._ensure_initialized(gateway=gateway)
+
+
+def _local_java_settings() -> dict[str, str]:
+    if "SPARK_CONF_DIR" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ:
+        return {}
+    heap = min(1024 + 512 * (os.cpu_count() or 1), psutil.virtual_memory().total // 2**20 // 3)
+    return {
+        "spark.driver.memory": f"{max(heap, 1024)}m",
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+    }

@@ -1,0 +1,97 @@
+"""A command for each step, and `run` for a pipeline."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from textmine_spark.batch.pipeline import Pipeline, RunOptions, step_kind
+from textmine_spark.cli.flags import flag_for, given_values, split_leftovers
+from textmine_spark.errors import SettingsError, TextmineError, did_you_mean
+from textmine_spark.options.steps import STEP_OPTIONS
+from textmine_spark.version import __version__
+
+_LENIENT = {"ignore_unknown_options": True}
+_QUIET = click.Option(["--quiet"], is_flag=True, help="Show only notices and errors.")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if command := self.commands.get(step_kind(cmd_name) or cmd_name.lower()):
+            return command
+        raise SettingsError(
+            f"Unknown command '{cmd_name}'.{did_you_mean(cmd_name, self.commands)} "
+            f"The commands are: {', '.join(self.commands)}."
+        )
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0 when done, 2 when the input or settings are at fault, and 1 otherwise."""
+    commands = _Commands(
+        "textmine",
+        [*map(_step_command, STEP_OPTIONS), _run_command()],
+        help="Text mining as Spark batch jobs.",
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    try:
+        click.version_option(__version__)(commands).main(arguments, "textmine")
+    except TextmineError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+
+
+def _step_command(kind: str) -> click.Command:
+    options = STEP_OPTIONS[kind]
+    shared = {name: RunOptions.model_fields[name] for name in ("out", "master")}
+    own = {name: field for name, field in options.model_fields.items() if name in options.__annotations__}
+    fields = {"out": shared["out"], **own, **options.model_fields, **shared}
+    words = click.Argument(["words"], nargs=-1, type=click.UNPROCESSED, metavar="INPUT...")
+    return click.Command(
+        kind,
+        _LENIENT,
+        partial(_run_step, kind),
+        [words, *(flag_for(name, field) for name, field in fields.items()), _QUIET],
+        f"{options.__doc__}\n\nINPUT is one or more Parquet files, folders or patterns.",
+    )
+
+
+def _run_command() -> click.Command:
+    parameters = [
+        click.Argument(["file"]),
+        click.Option(["--set", "pairs"], multiple=True, metavar="NAME=VALUE", help="The value of ${NAME}."),
+        *(
+            click.Option([f"--{name}"], help=f"Use this in place of the file's '{name}'.")
+            for name in ("input", "out", "master")
+        ),
+        _QUIET,
+    ]
+    return click.Command("run", None, _run_file, parameters, "Run the steps of a YAML pipeline.")
+
+
+def _run_step(
+    kind: str, words: tuple[str, ...], out: str | None, master: str | None, quiet: bool, **flags: Any
+) -> None:
+    inputs, unknown = split_leftovers(words)
+    step = {**given_values(flags), **unknown, "step": kind}
+    _execute(Pipeline.check({"input": inputs or None, "out": out, "master": master, "steps": [step]}), quiet)
+
+
+def _run_file(file: str, pairs: tuple[str, ...], quiet: bool, **overrides: str | None) -> None:
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise SettingsError(*(f"--set takes NAME=VALUE, not '{pair}'." for pair in malformed))
+    variables = dict(pair.split("=", 1) for pair in pairs) | given_values(overrides)
+    _execute(Pipeline.from_file(file, variables), quiet)
+
+
+def _execute(pipeline: Pipeline, quiet: bool) -> None:
+    # Imported late, so that help and faults in the settings come at once.
+    from textmine_spark.cli.execute import execute
+
+    logging.getLogger("textmine_spark").setLevel(logging.WARNING if quiet else logging.INFO)
+    execute(pipeline, quiet)

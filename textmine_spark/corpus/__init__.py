@@ -1,0 +1,1 @@
+"""Corpora as DataFrames: reading, ids, tokens and vocabularies."""

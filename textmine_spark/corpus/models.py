@@ -1,0 +1,55 @@
+"""What every model of tokens shares: a vocabulary, text rules, and the settings that it was fitted with."""
+
+from abc import abstractmethod
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from textmine_spark.corpus.columns import look_up
+from textmine_spark.corpus.documents import as_documents
+from textmine_spark.corpus.tokens import Tokens, TokenSource
+from textmine_spark.options.steps import TransformOptions
+from textmine_spark.storage.models import SavedModel, Stored
+from textmine_spark.text.rules import TextRules
+
+
+class TokenModel(SavedModel):
+    def __init__(self, terms: pa.Table, rules: TextRules | None, details: dict[str, Any]) -> None:
+        """`terms` has a row for each term. `details` is plain JSON, with the fit's options as `settings`."""
+        super().__init__()
+        self.terms, self.rules, self.details = terms, rules, details
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.terms["term"].to_pylist()
+
+    def to_stored(self) -> Stored:
+        return Stored(self.kind, {**self.details, "rules": self.rules and self.rules.to_json()}, self.terms)
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Any:
+        details = dict(stored.details)
+        rules = details.pop("rules")
+        return cls(stored.terms, rules and TextRules.from_json(rules), details)
+
+    def with_fitted_columns(self, options: TransformOptions, columns: list[str]) -> TransformOptions:
+        """New documents may have their text and ids in the columns that the model was fitted on."""
+        fitted = {
+            name: self.details["settings"].get(name) for name in ("text", "id") if not getattr(options, name)
+        }
+        return options.model_copy(
+            update={name: value and look_up(columns, value) for name, value in fitted.items()}
+        )
+
+    def apply_to(self, frame: DataFrame, options: TransformOptions) -> DataFrame:
+        options = self.with_fitted_columns(options, getattr(frame, "columns", []))
+        documents = as_documents(frame, options)
+        source = TokenSource.for_model(documents, self.rules, options.text)
+        return self.results_for(Tokens(documents, source), options)
+
+    @abstractmethod
+    def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame: ...
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        return self.apply_to(dataset, TransformOptions())

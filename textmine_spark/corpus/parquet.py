@@ -1,0 +1,88 @@
+"""Reading a corpus from Parquet files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+
+from textmine_spark.corpus.columns import CHECKED_ID, RULES, TEXT, beside, marked, move_mark
+from textmine_spark.corpus.documents import as_documents, text_field
+from textmine_spark.corpus.files import CorpusFiles, find_files
+from textmine_spark.errors import InputError
+from textmine_spark.options.base import takes
+from textmine_spark.options.text import ColumnOptions
+from textmine_spark.storage.paths import literally, shown
+
+_READER = {
+    # Spark would take the columns from one file, and a cluster may be set to skip broken ones.
+    "mergeSchema": True,
+    "ignoreCorruptFiles": False,
+    "ignoreMissingFiles": False,
+    "parquet.page.verify-checksum.enabled": True,
+}
+
+
+@takes(ColumnOptions)
+def read_corpus(spark: SparkSession, path: str | Path | Sequence[str | Path], **options: Any) -> DataFrame:
+    """Read Parquet files, folders or patterns as documents, each with a unique `id`."""
+    checked = ColumnOptions.check(options)
+    with naming_unreadable_files():
+        return documents_from(read_files(spark, find_files(spark, path)), checked)
+
+
+def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
+    """The documents of stored rows. A `tokens` column counts only if the `tokenize` step made it of this text."""
+    text = text_field(rows, options.text).name
+    documents = as_documents(move_mark(rows, CHECKED_ID, None), options)
+    if text == "tokens" or "tokens" not in rows.columns:
+        return documents
+    if RULES in rows.schema["tokens"].metadata and text == marked(rows, TEXT):
+        return documents
+    return documents.select(*beside(documents.schema, ["tokens"]))
+
+
+def read_files(spark: SparkSession, found: CorpusFiles) -> DataFrame:
+    reader = spark.read.options(**_READER)
+    root = found.roots[0]
+    folders = {file.uri[len(root.uri) + 1 :].rpartition("/")[0] for file in found.files}
+    if len(found.roots) == 1 and any("=" in folder for folder in folders):
+        # Folders such as year=1901 become columns.
+        reader = reader.option("basePath", root.uri)
+    try:
+        with naming_unreadable_files():
+            return reader.parquet(*(literally(file.uri) for file in found.files))
+    except (PySparkException, Py4JJavaError) as error:
+        causes = re.findall(
+            r"\[(?:CANNOT_MERGE_INCOMP|COLUMN_ALREADY|CONFLICTING_|PARQUET_TYPE)\w+\] (.*)", _told(error)
+        )
+        if not causes:
+            raise
+        cause = causes[-1].partition(" SQLSTATE")[0]
+        raise InputError(f"The files in {root} do not make one table. {cause}") from None
+
+
+@contextmanager
+def naming_unreadable_files() -> Iterator[None]:
+    """Spark finds a damaged file only when a task reads it."""
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        found = re.search(
+            r"\[(?:FAILED_READ_FILE|CANNOT_READ_FILE_FOOTER)[\w.]*\] .*?file:? (\w+:/.*?)\. ", _told(error)
+        )
+        if not found:
+            raise
+        raise InputError(
+            f"Cannot read {shown(unquote(found[1]))}: it is damaged, gone or not Parquet, "
+            "or its columns' types differ from the other files'."
+        ) from None
+
+
+def _told(error: Exception) -> str:
+    return f"{error}\n{getattr(error, '_stackTrace', '')}"

@@ -1,0 +1,193 @@
+"""A corpus's tokens, as Arrow batches that analyses visit in Spark's tasks."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, StringType, StructField, StructType
+
+from textmine_spark.corpus.columns import REPLACEABLE, RULES, beside, column, holds_tokens
+from textmine_spark.corpus.documents import STATUS, as_documents, as_input, text_field, with_results
+from textmine_spark.errors import InputError
+from textmine_spark.options.base import takes
+from textmine_spark.options.text import TokenOptions
+from textmine_spark.progress import stage
+from textmine_spark.storage.frames import KeptFrame
+from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
+from textmine_spark.text.rules import TextRules
+from textmine_spark.text.token_lists import TokenLists
+from textmine_spark.text.words import split_words
+
+# A batch's chosen columns, and its tokens.
+Batches = Iterator[tuple[list[pa.Array], TokenLists]]
+Visit = Callable[[Batches], Iterator[pa.RecordBatch]]
+Describe = Callable[[TokenLists], list[pa.Array]]
+
+# Ask for this among the columns, to get a 64-bit hash of each id as a string.
+KEY = "textmine key"
+
+
+@dataclass(frozen=True)
+class TokenSource:
+    """A column of text and the rules to cut it by, or of ready tokens and the rules that made them, if known."""
+
+    column: str
+    ready: bool
+    rules: TextRules | None
+
+    @classmethod
+    def for_options(cls, documents: DataFrame, options: TokenOptions) -> "TokenSource":
+        """Tokens that are there already serve, unless the options ask for others."""
+        ready = cls._ready(documents, options.text)
+        if ready and not options.sets_tokenizer:
+            return ready
+        rules = TextRules.from_options(options)
+        if ready and ready.rules == rules:
+            return ready
+        if holds_tokens(text := text_field(documents)):
+            raise InputError(
+                f"The column '{text.name}' holds ready tokens, so the tokenizer's options cannot apply."
+            )
+        return cls(text.name, False, rules)
+
+    @classmethod
+    def for_model(
+        cls, documents: DataFrame, rules: TextRules | None, text_option: str | None
+    ) -> "TokenSource":
+        """New documents are cut by the rules that the model was fitted with."""
+        ready, text = cls._ready(documents, text_option), text_field(documents)
+        if ready and (holds_tokens(text) or rules is None or ready.rules in (rules, None)):
+            return ready
+        if rules is None:
+            raise InputError(
+                "The model was fitted on ready tokens, so it needs a column of tokens, not text."
+            )
+        return cls(text.name, False, rules)
+
+    @classmethod
+    def _ready(cls, documents: DataFrame, text_option: str | None) -> Self | None:
+        field = text_field(documents)
+        if not text_option and "tokens" in documents.columns and holds_tokens(documents.schema["tokens"]):
+            field = documents.schema["tokens"]
+        if not holds_tokens(field):
+            return None
+        rules = field.metadata.get(RULES)
+        return cls(field.name, True, TextRules.from_json(json.loads(rules)) if rules else None)
+
+    def read(self, values: pa.Array) -> TokenLists:
+        return (
+            TokenLists.from_arrow(values) if self.ready or not self.rules else split_words(values, self.rules)
+        )
+
+
+class Tokens:
+    """Tokens that are cut afresh for each use."""
+
+    def __init__(self, documents: DataFrame, source: TokenSource) -> None:
+        self.documents, self.source, self.spark = documents, source, documents.sparkSession
+        texts = {source.column, text_field(documents).name, *["tokens"] * _has_own_tokens(documents)} - {"id"}
+        self.fields = StructType([field for field in documents.schema if field.name not in texts])
+        self._input = as_input(documents.schema[source.column])
+
+    @classmethod
+    def of(cls, frame: DataFrame, options: TokenOptions) -> "Tokens":
+        documents = as_documents(frame, options)
+        return Tokens(documents, TokenSource.for_options(documents, options))
+
+    def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
+        """Call `visit` once in each task, with the task's batches."""
+        source = self.source
+
+        def cut(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return visit((batch.columns[1:], source.read(batch.column(0))) for batch in batches)
+
+        chosen = [F.xxhash64(F.col("id").cast("string")) if name == KEY else column(name) for name in columns]
+        numbered = (value.alias(f"c{place}") for place, value in enumerate([self._input, *chosen]))
+        return self.documents.select(*numbered).mapInArrow(cut, schema)  # type: ignore[arg-type]
+
+    def described(self, describe: Describe, schema: StructType) -> DataFrame:
+        """The documents, with the columns that `describe` makes of their tokens."""
+        source = self.source
+
+        def results(values: pa.Array) -> pa.Array:
+            return pa.StructArray.from_arrays(describe(source.read(values)), schema.names)
+
+        return with_results(self.documents, F.arrow_udf(results, schema)(self._input), schema)
+
+
+class KeptTokens(Tokens):
+    """Tokens that are cut once, for several passes or steps. They carry every column but the text."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        super().__init__(tokens.documents, tokens.source)
+        self._carried = [*self.fields.names, KEY]
+
+        def pack(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for columns, lists in batches:
+                yield one_row(
+                    lists=lists.to_bytes(),
+                    columns=pack_batch(
+                        pa.record_batch(columns, [str(place) for place in range(len(columns))])
+                    ),
+                    documents=len(lists.has_text),
+                    with_tokens=np.count_nonzero(lists.lengths),
+                )
+
+        schema = "lists binary, columns binary, documents long, with_tokens long"
+        self._kept = KeptFrame(tokens.map(pack, schema, self._carried))
+        with stage("Reading tokens" if self.source.ready else "Tokenizing", self.spark):
+            sizes = self._kept.frame.select("documents", "with_tokens").collect()
+        self.document_count = sum(size.documents for size in sizes)
+        self.documents_with_tokens = sum(size.with_tokens for size in sizes)
+
+    def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
+        places = [self._carried.index(name) for name in columns]
+
+        def unpack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return visit(
+                (unpack_batch(row[1]).select(places).columns if places else [], TokenLists.from_bytes(row[0]))
+                for row in packed_rows(batches)
+            )
+
+        packed = self._kept.frame.select("lists", *["columns"] * bool(places))
+        return packed.mapInArrow(unpack, schema)  # type: ignore[arg-type]
+
+    def described(self, describe: Describe, schema: StructType) -> DataFrame:
+        names = [*self.fields.names, *(f"textmine {name}" for name in schema.names)]
+
+        def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for columns, lists in batches:
+                yield pa.record_batch([*columns, *describe(lists)], names)
+
+        fields = zip(names, [*self.fields, *schema], strict=True)
+        layout = StructType(
+            [StructField(name, field.dataType, True, field.metadata) for name, field in fields]
+        )
+        results = (column(f"textmine {name}").alias(name) for name in schema.names)
+        return self.map(visit, layout, self.fields.names).select(*beside(self.fields, schema.names), *results)
+
+    def release(self) -> None:
+        self._kept.release()
+
+
+def _has_own_tokens(documents: DataFrame) -> bool:
+    return "tokens" in documents.columns and REPLACEABLE in documents.schema["tokens"].metadata
+
+
+@takes(TokenOptions)
+def tokenize(documents: DataFrame, **options: Any) -> DataFrame:
+    """Add each document's `tokens` and `status`."""
+    return token_table(Tokens.of(documents, TokenOptions.check(options)))
+
+
+def token_table(tokens: Tokens) -> DataFrame:
+    metadata: dict[str, Any] = {REPLACEABLE: True}
+    if tokens.source.rules:
+        metadata[RULES] = json.dumps(tokens.source.rules.to_json())
+    schema = StructType([StructField("tokens", ArrayType(StringType()), metadata=metadata), STATUS])
+    return tokens.described(lambda lists: [lists.to_arrow(), lists.statuses()], schema)

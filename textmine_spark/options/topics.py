@@ -1,0 +1,83 @@
+"""Options for topic models."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from textmine_spark.options.base import AnyCase, Listed
+from textmine_spark.options.terms import VocabularyOptions
+from textmine_spark.options.text import TokenOptions
+
+MOST_TOPICS = 20_000
+
+# The sampler works in float32, where weights beyond these would vanish or overflow.
+_Prior = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+
+class TopicOptions(VocabularyOptions, TokenOptions):
+    """Fit a topic model (latent Dirichlet allocation)."""
+
+    k: int = Field(10, ge=2, le=MOST_TOPICS)
+    """The number of topics."""
+
+    iterations: int | None = Field(None, ge=1)
+    """Sweeps over the corpus. Default: `gibbs` stops when the fit has converged; `mllib` does 100."""
+
+    engine: Annotated[Literal["gibbs", "mllib"], AnyCase] = "gibbs"
+    """Our collapsed Gibbs sampler, or Spark MLlib's LDA."""
+
+    seed: int = Field(1, ge=-(2**63), lt=2**63)
+    """The seed of the random numbers."""
+
+    alpha: Annotated[tuple[_Prior, ...], Listed] = ()
+    """The starting prior on a document's topics: one number for each topic alike, or k numbers.
+    Default: 5 / k, and at most 0.1."""
+
+    alpha_sum: _Prior | None = None
+    """The same prior as its sum over the topics, as MALLET takes it."""
+
+    beta: _Prior = 0.01
+    """The starting prior on a topic's terms, for each term."""
+
+    optimize_interval: int = Field(10, ge=0)
+    """Refit alpha, topic by topic, and beta after every so many sweeps. 0 keeps them as they were set."""
+
+    top_terms: int = Field(20, ge=1)
+    """How many terms the summary lists for each topic."""
+
+    min_docs: int | None = Field(None, ge=1)
+    """Leave out terms that are in fewer documents. Default: 1 below 200 documents, 2 below 10,000, else 5."""
+
+    max_terms: int | None = Field(100_000, ge=1)
+    """Keep at most this many terms: the most frequent, with ties in alphabetical order."""
+
+    executor: Annotated[Literal["auto", "resident", "partitioned"], AnyCase] = "auto"
+    """Where `gibbs` samples: in the driver's memory, or in Spark's tasks. The results are the same."""
+
+    threads: int | None = Field(None, ge=1, le=1024)
+    """The driver's threads for `gibbs`. Default: a local master's cores, else `spark.driver.cores`."""
+
+    optimizer: Annotated[Literal["online", "em"], AnyCase] = "online"
+    """The method of `mllib`."""
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.alpha and self.alpha_sum:
+            raise ValueError("Give alpha or alpha_sum, not both.")
+        if len(self.alpha) not in (0, 1, self.k):
+            raise ValueError(f"alpha needs one number or k = {self.k}, not {len(self.alpha)}.")
+        if self.engine == "gibbs" and self.optimizer != "online":
+            raise ValueError("optimizer belongs to the engine 'mllib'. Set that engine too.")
+        if self.engine == "mllib" and (self.executor != "auto" or self.threads):
+            raise ValueError("executor and threads belong to the engine 'gibbs'.")
+        if self.optimizer == "em" and len(set(self.alpha)) > 1:
+            raise ValueError("MLlib's EM needs the same alpha for every topic.")
+        return self
+
+    @property
+    def starting_alpha(self) -> list[float]:
+        if len(self.alpha) == self.k:
+            return list(self.alpha)
+        if self.alpha_sum:
+            return [self.alpha_sum / self.k] * self.k
+        return [self.alpha[0] if self.alpha else min(5 / self.k, 0.1)] * self.k

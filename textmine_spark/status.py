@@ -1,0 +1,8 @@
+"""The values of a `status` column: whether a document has a result, and if not, why."""
+
+OK = "ok"
+NO_TEXT = "no_text"
+NO_TOKENS = "no_tokens"
+NO_KNOWN_TERMS = "no_known_terms"
+
+STATUSES = (OK, NO_TEXT, NO_TOKENS, NO_KNOWN_TERMS)

@@ -1,0 +1,50 @@
+"""Arrays as single binary values, which Spark moves far faster than rows."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+Bytes = bytes | memoryview | pa.Buffer
+
+
+def pack_arrays(*arrays: np.ndarray) -> bytes:
+    """Flat arrays as one value, each on an eight-byte boundary."""
+    parts: list[bytes | memoryview] = []
+    for array in arrays:
+        header = np.array([ord(array.dtype.char), array.size], np.int64)
+        parts += [header.data, np.ascontiguousarray(array).data, bytes(-array.nbytes % 8)]
+    return b"".join(parts)
+
+
+def unpack_arrays(data: Bytes) -> list[np.ndarray]:
+    """Writable copies of the arrays that `pack_arrays` joined."""
+    arrays, at = [], 0
+    while at < len(data):
+        kind, size = np.frombuffer(data, np.int64, 2, at)
+        arrays.append(np.frombuffer(data, chr(kind), size, at + 16).copy())
+        at += 16 + -(-arrays[-1].nbytes // 8) * 8
+    return arrays
+
+
+def pack_batch(batch: pa.RecordBatch) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as writer:
+        writer.write_batch(batch)
+    return sink.getvalue().to_pybytes()
+
+
+def unpack_batch(data: Bytes) -> pa.RecordBatch:
+    # The copy starts on a boundary, as Arrow's kernels expect.
+    return pa.ipc.open_stream(bytes(data)).read_next_batch()
+
+
+def one_row(**cells: object) -> pa.RecordBatch:
+    return pa.record_batch({name: [cell] for name, cell in cells.items()})
+
+
+def packed_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.Buffer, ...]]:
+    """The rows of batches whose columns are all binary, without copying."""
+    for batch in batches:
+        for cells in zip(*batch.columns, strict=True):
+            yield tuple(cell.as_buffer() for cell in cells)

@@ -1,0 +1,81 @@
+"""The `gibbs` engine: hands a corpus to the executor that suits its size."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+import numpy as np
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import DataFrame
+
+from textmine_spark.corpus.tokens import KEY, Batches, Tokens
+from textmine_spark.options.topics import TopicOptions
+from textmine_spark.progress import stage
+from textmine_spark.storage.packing import one_row
+from textmine_spark.topics.blocks import Block, arrange
+from textmine_spark.topics.estimate import Estimate
+from textmine_spark.topics.gibbs.partitioned import PartitionedExecutor
+from textmine_spark.topics.gibbs.resident import ResidentExecutor
+from textmine_spark.topics.gibbs.sampler import Executor, run_sampler
+from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
+from textmine_spark.topics.gibbs.threads import Threads
+from textmine_spark.topics.resources import driver_cores, free_memory, is_local, model_bytes
+
+_RESIDENT_BYTES_PER_TOKEN = 8
+# What any driver may hold: about 100 MB.
+_ALWAYS_RESIDENT_TOKENS = 16_000_000
+# The JVM holds two fetched partitions, a few times over, and its heap may be 1 GB.
+_TOKENS_PER_FETCH = 2**23
+# Each task rebuilds the table, which should cost less than sampling its tokens does.
+_LEAST_TOKENS_PER_CELL, _MOST_TOKENS_PER_TASK = 0.25, 2**27
+_TOKENS_PER_ROW = 2**18
+
+
+def fit_gibbs(tokens: Tokens, index: Broadcast, term_counts: np.ndarray, options: TopicOptions) -> Estimate:
+    spark, size = tokens.spark, int(term_counts.sum())
+    name = (
+        options.executor if options.executor != "auto" else _choose(tokens, size, len(term_counts), options.k)
+    )
+    blocks, groups = _blocks(tokens, index), refreshes_per_sweep(size)
+    with Threads(options.threads or driver_cores(spark)) as threads:
+        executor: Executor
+        if name == "resident":
+            with stage("Loading tokens", spark):
+                pieces = -(-size // _TOKENS_PER_FETCH)
+                rows = blocks.repartition(pieces).toLocalIterator(True) if pieces > 1 else blocks.collect()
+                executor = ResidentExecutor(
+                    (Block.from_bytes(data) for (data,) in rows), size, groups, threads
+                )
+        else:
+            partitions = _partitions(
+                spark.sparkContext.defaultParallelism, size, len(term_counts) * options.k
+            )
+            executor = PartitionedExecutor(blocks.repartition(partitions), partitions, groups)
+        with closing(executor):
+            estimate = run_sampler(executor, term_counts, options, threads)
+    estimate.facts["executor"] = name
+    return estimate
+
+
+def _choose(tokens: Tokens, size: int, terms: int, k: int) -> str:
+    fits = size * _RESIDENT_BYTES_PER_TOKEN + model_bytes(terms, k) <= free_memory() // 2
+    return (
+        "resident" if size <= _ALWAYS_RESIDENT_TOKENS or (fits and is_local(tokens.spark)) else "partitioned"
+    )
+
+
+def _partitions(cores: int, size: int, cells: int) -> int:
+    """One task for each core that has enough to do, in as many waves as memory needs."""
+    worthwhile = max(int(size / (cells * _LEAST_TOKENS_PER_CELL)), 2)
+    tasks = min(cores, worthwhile)
+    return tasks * -(-size // (tasks * _MOST_TOKENS_PER_TASK))
+
+
+def _blocks(tokens: Tokens, index: Broadcast) -> DataFrame:
+    def encode(batches: Batches) -> Iterator[pa.RecordBatch]:
+        for (keys,), lists in batches:
+            words, offsets = index.value.known(lists)
+            whole = Block.of(keys.to_numpy(), np.diff(offsets), words)
+            yield from (one_row(block=block.to_bytes()) for block in arrange([whole], 1, _TOKENS_PER_ROW))
+
+    return tokens.map(encode, "block binary", [KEY])

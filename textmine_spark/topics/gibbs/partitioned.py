@@ -1,0 +1,152 @@
+"""The executor that leaves the tokens in Spark's partitions, with one round for each refresh of the table.
+
+A round's output has two kinds of rows. Those with a `block` are the next state. The others carry
+sparse integer sums for the driver, a `span` of the word-topic counts at a time.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
+from textmine_spark.kernels.priors import BINS
+from textmine_spark.kernels.vectors import aligned_zeros
+from textmine_spark.storage.packing import Bytes, pack_arrays, packed_rows, unpack_arrays
+from textmine_spark.topics.blocks import Block, arrange
+from textmine_spark.topics.gibbs.counts import WordTopicCounts
+from textmine_spark.topics.gibbs.table import Table, Tally, Turn, first_topics
+
+_SCHEMA = pa.schema({"span": pa.int32(), "block": pa.binary(), "data": pa.binary()})
+_SPARK_SCHEMA = "span int, block binary, data binary"
+_SPAN_CELLS = 2**20
+# Spans below zero hold a task's fit and its histogram.
+_FIT, _HISTOGRAM = -1, -2
+# Up to so many tasks send their sums straight to the driver; beyond, a shuffle adds them up first.
+_UNMERGED_TASKS = 4
+# The driver fetches at most about this many cells in one job, to stay within Spark's limit on results.
+_CELLS_PER_FETCH = 2**25
+
+Rows = Iterator[pa.RecordBatch]
+
+
+class PartitionedExecutor:
+    def __init__(self, blocks: DataFrame, partitions: int, groups: int) -> None:
+        """`blocks` has one binary column, and is spread evenly over `partitions`."""
+        self._state, self._partitions, self._groups = blocks, partitions, groups
+        self._spark = blocks.sparkSession
+        self._held: list[Callable[[], object]] = []
+
+    def start(self, counts: WordTopicCounts) -> np.ndarray:
+        table = counts.table
+        work = partial(_start, self._groups, table.k, table.seed, counts.cells.shape, counts.cells.dtype)
+        return self._round(work, counts, BINS)[1]
+
+    def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, None]:
+        shared = self._spark.sparkContext.broadcast(_SparseTable(counts.table))
+        work = partial(_sample, shared, self._groups, turn, counts.cells.dtype)
+        fit, histogram = self._round(work, counts, BINS * (counts.table.k + 1) * turn.wants_histogram)
+        self._held.append(shared.destroy)
+        return Tally(fit, histogram.reshape(BINS, -1) if turn.wants_histogram else None), None
+
+    def close(self) -> None:
+        while self._held:
+            self._held.pop()()
+
+    def _round(
+        self, work: Callable[[Rows], Rows], counts: WordTopicCounts, bins: int
+    ) -> tuple[int, np.ndarray]:
+        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=False)  # type: ignore[arg-type]
+        fit, histogram, cells = 0, np.zeros(bins, np.int64), counts.cells.ravel()
+        for span, data in self._fetch(output.where("block is null").select("span", "data"), cells.size):
+            places, values = unpack_arrays(data)
+            if span == _FIT:
+                fit += sum(int(value) << 32 * int(place) for place, value in zip(places, values, strict=True))
+            else:
+                add_cells(places, values, histogram if span == _HISTOGRAM else cells[span * _SPAN_CELLS :])
+        self.close()
+        # DataFrame.unpersist would not free a local checkpoint.
+        self._held.append(partial(output._jdf.queryExecution().analyzed().rdd().unpersist, False))
+        self._state = output.where("block is not null").select("block", "data")
+        return fit, histogram
+
+    def _fetch(self, sums: DataFrame, cells: int) -> Iterator[tuple[int, Bytes]]:
+        if self._partitions <= _UNMERGED_TASKS and cells * self._partitions <= 2 * _CELLS_PER_FETCH:
+            return iter(sums.collect())  # type: ignore[arg-type]
+        pieces = -(-cells // _CELLS_PER_FETCH)
+        merged = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
+        merged = merged.mapInArrow(_merge, "span int, data binary")  # type: ignore[arg-type]
+        if pieces == 1:
+            return iter(merged.collect())  # type: ignore[arg-type]
+        return merged.repartition(pieces).toLocalIterator(prefetchPartitions=True)  # type: ignore[return-value]
+
+
+class _SparseTable:
+    """A table without its cells that hold only beta, which most do."""
+
+    def __init__(self, table: Table) -> None:
+        self._shape, self._rest = table.cells.shape, replace(table, cells=table.cells[:0])
+        self._places, self._values = cells_other_than(table.cells.ravel(), table.beta)
+
+    @cached_property
+    def whole(self) -> Table:
+        cells = aligned_zeros(*self._shape, np.float32)
+        cells.fill(self._rest.beta)
+        cells.ravel()[self._places] = self._values
+        return replace(self._rest, cells=cells)
+
+
+def _start(
+    groups: int, k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Rows
+) -> Rows:
+    cells, lengths = np.zeros(shape, cell_type), np.zeros(BINS, np.int64)
+    for block in arrange((Block.from_bytes(data) for (data,) in packed_rows(batches)), groups):
+        yield _row(None, block.to_bytes(), pack_arrays(first_topics(block, k, seed, cells, lengths)))
+    yield from _sums(cells, Tally(histogram=lengths))
+
+
+def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: Rows) -> Rows:
+    table, tally = shared.value.whole, Tally()
+    changes = np.zeros(table.cells.shape, cell_type)
+    for batch in batches:
+        for place, (packed, data) in enumerate(packed_rows([batch])):
+            block, (topics,) = Block.from_bytes(packed), unpack_arrays(data)
+            if block.group(groups) == turn.group:
+                apply_moves(table.sample(block, topics, turn, tally), changes)
+            yield _row(None, batch.column(0).slice(place, 1), pack_arrays(topics))
+    yield from _sums(changes, tally)
+
+
+def _sums(cells: np.ndarray, tally: Tally) -> Rows:
+    for span, start in enumerate(range(0, cells.size, _SPAN_CELLS)):
+        yield _row(span, None, _sparse(cells.ravel()[start : start + _SPAN_CELLS]))
+    # In halves, because the sum over all tasks can pass 64 bits.
+    yield _row(_FIT, None, _sparse(np.array([tally.fit & 0xFFFFFFFF, tally.fit >> 32], np.int64)))
+    if tally.histogram is not None:
+        yield _row(_HISTOGRAM, None, _sparse(tally.histogram.ravel()))
+
+
+def _merge(batches: Iterable[pa.RecordBatch]) -> Rows:
+    totals: dict[int, np.ndarray] = {}
+    for batch in batches:
+        for span, data in zip(batch["span"].to_pylist(), batch["data"], strict=True):
+            places, values = unpack_arrays(data.as_buffer())
+            total = totals.get(span, values[:0])
+            if len(places) and places[-1] >= len(total):
+                total = np.pad(total, (0, places[-1] + 1 - len(total)))
+            add_cells(places, values, total)
+            totals[span] = total
+    for span, total in totals.items():
+        yield _row(span, None, _sparse(total)).drop_columns("block")
+
+
+def _sparse(cells: np.ndarray) -> bytes:
+    return pack_arrays(*cells_other_than(cells, 0))
+
+
+def _row(span: int | None, block: bytes | pa.Array | None, data: bytes) -> pa.RecordBatch:
+    return pa.record_batch([[span], block if isinstance(block, pa.Array) else [block], [data]], _SCHEMA)

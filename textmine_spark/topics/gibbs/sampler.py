@@ -1,0 +1,80 @@
+"""The sweep loop, the same for both executors."""
+
+import logging
+import math
+from typing import Protocol
+
+import numpy as np
+
+from textmine_spark.kernels.priors import log_normalizers
+from textmine_spark.options.topics import TopicOptions
+from textmine_spark.progress import stage
+from textmine_spark.topics.estimate import Estimate
+from textmine_spark.topics.gibbs.counts import WordTopicCounts, count_type
+from textmine_spark.topics.gibbs.priors import Priors
+from textmine_spark.topics.gibbs.schedule import Schedule, is_small, refreshes_per_sweep
+from textmine_spark.topics.gibbs.table import Tally, Turn
+from textmine_spark.topics.gibbs.threads import Threads
+
+log = logging.getLogger(__name__)
+
+# A float32's bits, read as a fixed-point number, lie this far above its base-2 logarithm on average.
+_BITS_PER_DOUBLING, _BITS_OFFSET = 2**23, 127 - 0.0573
+
+
+class Executor(Protocol):
+    def start(self, counts: WordTopicCounts) -> np.ndarray:
+        """Give every token its first topic, and count those. Returns a histogram of the documents' lengths."""
+
+    def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, list[np.ndarray] | None]:
+        """Redraw one group's topics against `counts.table`, and update the counts. May return the moves."""
+
+    def close(self) -> None: ...
+
+
+def run_sampler(
+    executor: Executor, term_counts: np.ndarray, options: TopicOptions, threads: Threads
+) -> Estimate:
+    tokens, k = int(term_counts.sum()), options.k
+    schedule = Schedule(tokens, options.iterations, options.optimize_interval)
+    priors = Priors.of(options.starting_alpha, options.beta)
+    counts = WordTopicCounts(term_counts, k, options.seed, not is_small(tokens), threads)
+    summed = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
+    sweep = averaged = 0
+    with stage("Sampling topics") as progress:
+        lengths = executor.start(counts)
+        while sweep < schedule.sweeps:
+            counts.refresh(priors.alpha, schedule.beta(sweep, priors.beta), schedule.momentum(sweep))
+            tally = _sweep(
+                executor, counts, sweep, refreshes_per_sweep(tokens), schedule.refits_priors(sweep)
+            )
+            if schedule.is_averaged(sweep):
+                counts.add_to(summed)
+                averaged += 1
+            weighed = (tally.fit / tokens / _BITS_PER_DOUBLING - _BITS_OFFSET) * math.log(2)
+            normalizer = log_normalizers(lengths, math.fsum(priors.alpha.tolist())) / tokens
+            schedule.record(float(np.float32(weighed - normalizer)))
+            if tally.histogram is not None:
+                priors = priors.refitted(tally.histogram, *counts.histogram_and_totals(), len(term_counts))
+            sweep += 1
+            progress.report(sweep, schedule.expected_sweeps(), "sweeps")
+    if schedule.converged is False and not is_small(tokens):
+        log.warning("The topics were still improving after %d sweeps. Set more iterations to go on.", sweep)
+    facts = {
+        "sweeps": sweep,
+        "converged": schedule.converged,
+        "trace": [round(fit, 4) for fit in schedule.trace],
+    }
+    return Estimate(summed[:, :k], averaged, priors.alpha, priors.beta, facts)
+
+
+def _sweep(
+    executor: Executor, counts: WordTopicCounts, sweep: int, groups: int, wants_histogram: bool
+) -> Tally:
+    total = Tally()
+    for group in range(groups):
+        tally, moves = executor.sample(counts, Turn(sweep, group, wants_histogram))
+        total.add(tally)
+        if group < groups - 1:
+            counts.catch_up(moves)
+    return total

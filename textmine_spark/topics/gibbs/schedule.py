@@ -1,0 +1,81 @@
+"""What each sweep does, and when to stop.
+
+A fit has three phases. While it anneals, beta falls from a high value, so that topics form before they
+harden. It then settles, at the true priors. The last sweeps are averaged into the estimate.
+Everything here follows from the corpus's size and from integer sums, so every executor agrees.
+"""
+
+from dataclasses import dataclass, field
+
+HOT_BETA = 0.5
+MOMENTUM = 0.9
+MOST_SWEEPS = 1000
+
+# A table that is stale for a whole sweep hurts small corpora, and refreshing it is cheap for them.
+_REFRESHES, _SMALL_TOKENS = 8, 2_000_000
+_MOST_ANNEALED = 50
+_AVERAGED = 20
+# Converged: the fit to each token left out has gained less than this, in nats, over so many sweeps.
+_LEAST_GAIN, _WINDOW = 0.002, 20
+# The fit of a small corpus is too noisy for that test, but its sweeps cost little.
+_LEAST_DRAWS = 10**9
+
+
+def is_small(tokens: int) -> bool:
+    return tokens <= _SMALL_TOKENS
+
+
+def refreshes_per_sweep(tokens: int) -> int:
+    return _REFRESHES if is_small(tokens) else 1
+
+
+@dataclass
+class Schedule:
+    tokens: int
+    iterations: int | None
+    optimize_interval: int
+    # Each sweep's mean log-likelihood of a token left out.
+    trace: list[float] = field(default_factory=list)
+    converged: bool | None = None
+
+    def __post_init__(self) -> None:
+        self.sweeps = self.iterations or MOST_SWEEPS
+        self._annealed = min(self.sweeps // 2, _MOST_ANNEALED)
+        self._averaged = max(min(self.sweeps // 6, _AVERAGED), 1)
+        self._least = min(max(_LEAST_DRAWS // self.tokens, self._annealed + 2 * _WINDOW), MOST_SWEEPS)
+        if not self.iterations:
+            self.converged = False
+
+    def beta(self, sweep: int, beta: float) -> float:
+        if sweep >= self._annealed or beta >= HOT_BETA:
+            return beta
+        return HOT_BETA * (beta / HOT_BETA) ** (sweep / self._annealed)
+
+    def momentum(self, sweep: int) -> float:
+        return 0 if is_small(self.tokens) or self.is_averaged(sweep) else MOMENTUM
+
+    def is_averaged(self, sweep: int) -> bool:
+        return sweep >= self.sweeps - self._averaged
+
+    def refits_priors(self, sweep: int) -> bool:
+        """Whether to refit after this sweep. Annealed counts would mislead."""
+        interval = self.optimize_interval
+        return interval > 0 and sweep + 1 >= self._annealed and (sweep + 1) % interval == 0
+
+    def record(self, log_likelihood: float) -> None:
+        self.trace.append(log_likelihood)
+        done = len(self.trace)
+        if self.converged is False and done + self._averaged >= self._least and self._gain() < _LEAST_GAIN:
+            self.converged, self.sweeps = True, min(done + self._averaged, self.sweeps)
+
+    def expected_sweeps(self) -> int:
+        """For the time left. Gains shrink about as the square of the sweeps done."""
+        if self.converged is not False:
+            return self.sweeps
+        done = len(self.trace)
+        needed = done * (max(self._gain() / _LEAST_GAIN, 1) ** 0.5) if done > 2 * self._annealed else 250
+        return min(max(round(needed) + self._averaged, self._least), self.sweeps)
+
+    def _gain(self) -> float:
+        recent, earlier = self.trace[-_WINDOW:], self.trace[-2 * _WINDOW : -_WINDOW]
+        return (sum(recent) - sum(earlier)) / _WINDOW if len(earlier) == _WINDOW else float("inf")

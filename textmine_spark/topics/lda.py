@@ -1,0 +1,67 @@
+"""Fitting a topic model, with either engine."""
+
+from pyspark.sql import DataFrame
+
+from textmine_spark.corpus.estimators import OptionsEstimator
+from textmine_spark.corpus.tokens import KeptTokens, Tokens
+from textmine_spark.corpus.units import document_units
+from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
+from textmine_spark.errors import InputError
+from textmine_spark.options.topics import TopicOptions
+from textmine_spark.topics.coherence import TOP_TERMS, npmi_by_document
+from textmine_spark.topics.gibbs.engine import fit_gibbs
+from textmine_spark.topics.mllib import fit_mllib
+from textmine_spark.topics.model import LDAModel
+from textmine_spark.topics.resources import require_room
+from textmine_spark.topics.weights import TopicWeights
+
+
+class LDA(OptionsEstimator, options=TopicOptions):
+    """Latent Dirichlet allocation. `fit` takes documents with text, or with `tokens`."""
+
+    def _fit(self, dataset: DataFrame) -> LDAModel:
+        options = self._options()
+        tokens = KeptTokens(Tokens.of(dataset, options))
+        try:
+            return fit_topics(tokens, options)
+        finally:
+            tokens.release()
+
+
+def fit_topics(tokens: KeptTokens, options: TopicOptions) -> LDAModel:
+    vocabulary = _vocabulary(tokens, options)
+    if options.k > len(vocabulary):
+        raise InputError(
+            f"k is {options.k:,}, but the vocabulary has only {len(vocabulary):,} terms. Lower k."
+        )
+    require_room(len(vocabulary), options.k)
+    term_counts, documents = vocabulary.table["n"].to_numpy(), tokens.documents_with_tokens
+    index = tokens.spark.sparkContext.broadcast(TermIndex(vocabulary.terms))
+    try:
+        if options.engine == "gibbs":
+            estimate = fit_gibbs(tokens, index, term_counts, options)
+        else:
+            estimate = fit_mllib(tokens, index, term_counts, documents, options)
+    finally:
+        index.destroy()
+    weights = TopicWeights.largest_first(estimate)
+    details = {
+        "settings": options.model_dump(mode="json"),
+        "alpha": weights.alpha.tolist(),
+        "beta": weights.beta,
+        "coherence": npmi_by_document(tokens, vocabulary.terms, weights.top_words(TOP_TERMS), documents),
+        "fit": estimate.facts,
+    }
+    model = LDAModel(weights.beside(vocabulary.table), tokens.source.rules, details)
+    model.weights = weights
+    return model
+
+
+def _vocabulary(tokens: KeptTokens, options: TopicOptions) -> Vocabulary:
+    """Our own limit on rare terms gives way where it would leave too few."""
+    units, documents = document_units(tokens), tokens.documents_with_tokens
+    if options.min_docs is None and documents >= 200:
+        limits = options.model_copy(update={"min_docs": 2 if documents < 10_000 else 5})
+        if len(vocabulary := build_vocabulary(units, limits)) >= options.k:
+            return vocabulary
+    return require_terms(build_vocabulary(units, options))

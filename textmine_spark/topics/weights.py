@@ -1,0 +1,93 @@
+"""A model's topics: sparse weights of terms, plus the smoothing beta."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textmine_spark.kernels.counts import cells_other_than
+from textmine_spark.kernels.vectors import aligned_zeros, padded
+from textmine_spark.topics.estimate import Estimate
+
+
+@dataclass
+class TopicWeights:
+    """Entry i gives the term `words[i]` the weight `weights[i]` in `topics[i]`. Entries ascend by word."""
+
+    words: np.ndarray
+    topics: np.ndarray
+    weights: np.ndarray
+    terms: int
+    alpha: np.ndarray
+    beta: float
+
+    @classmethod
+    def largest_first(cls, estimate: Estimate) -> Self:
+        """Number the topics by size, and those of one size by their leading term."""
+        dense = estimate.weights
+        sizes = dense.sum(axis=0)
+        tied = len(np.unique(sizes)) < len(sizes)
+        order = np.lexsort((dense.argmax(axis=0) if tied else sizes, -sizes))
+        places, values = cells_other_than(dense.take(order, axis=1).ravel(), 0)
+        words, topics = np.divmod(places, len(order))
+        weights = values / estimate.scale
+        return cls(
+            words.astype(np.int32),
+            topics.astype(np.int32),
+            weights,
+            len(dense),
+            estimate.alpha[order],
+            estimate.beta,
+        )
+
+    @classmethod
+    def from_table(cls, terms: pa.Table, alpha: list[float], beta: float) -> Self:
+        topics, weights = terms["topics"].combine_chunks(), terms["weights"].combine_chunks()
+        parts = (
+            part.to_numpy() for part in (topics.value_parent_indices(), topics.flatten(), weights.flatten())
+        )
+        return cls(*parts, len(terms), np.array(alpha, np.float32), beta)  # type: ignore[call-arg]
+
+    def beside(self, terms: pa.Table) -> pa.Table:
+        """The vocabulary's table, with each term's `topics` and `weights`."""
+        offsets = np.searchsorted(self.words, np.arange(self.terms + 1)).astype(np.int32)
+        for name, values in (("topics", self.topics), ("weights", self.weights)):
+            terms = terms.append_column(name, pa.ListArray.from_arrays(offsets, values))
+        return terms
+
+    @property
+    def k(self) -> int:
+        return len(self.alpha)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.topics, self.weights, self.k)
+
+    @property
+    def _totals(self) -> np.ndarray:
+        return self.sizes + self.terms * self.beta
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return (self.weights + self.beta) / self._totals[self.topics]
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The entries by topic, heaviest first. Ties keep the vocabulary's order."""
+        entries = pa.table({"topic": self.topics, "weight": self.weights})
+        return pc.sort_indices(entries, [("topic", "ascending"), ("weight", "descending")]).to_numpy()
+
+    def top_words(self, most: int) -> list[np.ndarray]:
+        """Each topic's leading terms. A term with no weight in a topic is never among them."""
+        ends = np.cumsum(np.bincount(self.topics, minlength=self.k))
+        return [self.words[entries[:most]] for entries in np.split(self.ranking, ends[:-1])]
+
+    def dense(self) -> np.ndarray:
+        """The probabilities as terms by topics, in float32 and padded for the kernels."""
+        phi = aligned_zeros(self.terms, padded(self.k), np.float32)
+        phi[:, : self.k] = self.beta / self._totals
+        phi[self.words, self.topics] = self.probabilities
+        return phi
