@@ -124,7 +124,7 @@ def _step(
     if isinstance(options, ApplyOptions) and kinds.get(options.model, "topics") not in _MAKES_A_MODEL:
         faults.append(f"{place}The step '{options.model}' makes no model.")
     kinds[name] = kind
-    return options and Step(name, kind, options)
+    return Step(name, kind, options) if options else None
 
 
 def _tokenizer(values: Any, place: str, faults: list[str]) -> dict[str, Any]:

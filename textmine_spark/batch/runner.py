@@ -77,7 +77,12 @@ def _run_steps(
             settings = step.options.model_dump(mode="json")
             if "model" in settings:
                 settings["model"] = shown(settings["model"])
-            entry = {"name": step.name, "step": step.kind, "outcome": "failed", "settings": settings}
+            entry: dict[str, Any] = {
+                "name": step.name,
+                "step": step.kind,
+                "outcome": "failed",
+                "settings": settings,
+            }
             record.values["steps"].append(entry)
             log.info("Step %s", step.name)
             started = time.monotonic()

@@ -52,9 +52,8 @@ def _show(out: HadoopPath, record: dict[str, Any]) -> None:
     for step in record["steps"]:
         documents = step["documents"]
         left_out = "".join(f", {count:,} {status}" for status, count in documents["left_out"].items())
-        click.echo(
-            f"\n{step['name']}: {documents['read']:,} documents read, {documents['ok']:,} with a result{left_out}"
-        )
+        counts = f"{documents['read']:,} documents read, {documents['ok']:,} with a result{left_out}"
+        click.echo(f"\n{step['name']}: {counts}")
         if step["step"] == "topics":
             _show_topics(read_small_table(out / step["name"] / "summary").to_pylist())
         for result in step["results"]:

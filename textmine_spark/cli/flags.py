@@ -29,7 +29,7 @@ def given_values(parsed: dict[str, Any]) -> dict[str, Any]:
 
 
 def split_leftovers(words: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
-    """Tell arguments from the flags that click did not know, so that those are reported with the other faults."""
+    """Tell arguments from flags that click did not know, to report those with the other faults."""
     arguments: list[str] = []
     flags: dict[str, str] = {}
     waiting = None

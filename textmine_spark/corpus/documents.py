@@ -1,5 +1,8 @@
 """Documents: rows with one unique `id`, and a column of text."""
 
+from collections.abc import Callable
+
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, NullType, StringType, StructField, StructType
@@ -26,7 +29,7 @@ _IDS_NAMED = 10
 
 
 def as_documents(frame: DataFrame, options: ColumnOptions) -> DataFrame:
-    """Mark the text column, and give each row its id. Ids that no earlier call has checked are checked now."""
+    """Mark the text column, and give each row its id. Ids are checked unless an earlier call did."""
     if not isinstance(frame, DataFrame):
         raise InputError(
             f"Expected a Spark DataFrame, not {type(frame).__name__}. Use read_corpus for files."
@@ -60,9 +63,17 @@ def as_input(field: StructField) -> Column:
     return column(field.name).cast("array<string>" if holds_tokens(field) else "string")
 
 
-def with_results(documents: DataFrame, results: Column, schema: StructType) -> DataFrame:
-    """Add the fields of a struct as columns."""
-    packed = documents.select("*", results.alias("textmine results"))
+def with_results(
+    documents: DataFrame, source: Column, describe: Callable[[pa.Array], list[pa.Array]], schema: StructType
+) -> DataFrame:
+    """Add the columns that `describe` makes of one. The others never leave Spark."""
+
+    def results(values: pa.Array) -> pa.Array:
+        return pa.StructArray.from_arrays(describe(values), schema.names)
+
+    # Spark refuses a function's result whose declared fields have metadata.
+    function = F.arrow_udf(results, StructType([StructField(field.name, field.dataType) for field in schema]))  # type: ignore[call-overload]
+    packed = documents.select("*", function(source).alias("textmine results"))
     fields = (
         packed["textmine results"][field.name].alias(field.name, metadata=field.metadata) for field in schema
     )

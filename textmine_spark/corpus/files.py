@@ -75,7 +75,7 @@ def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles) -> None:
             and _is_table_log(anywhere.at(child.uri), child.name)
         ):
             raise InputError(
-                f"{folder} is a {_TABLE_LOGS[child.name]} table, whose files may hold deleted or repeated rows. "
+                f"{folder} is a {_TABLE_LOGS[child.name]} table: its files may hold outdated rows. "
                 "Read it with Spark, and pass the DataFrame to the Python functions."
             )
         if child.is_folder and child.name.startswith(("_", ".")) and "=" not in child.name:

@@ -37,7 +37,7 @@ def read_corpus(spark: SparkSession, path: str | Path | Sequence[str | Path], **
 
 
 def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
-    """The documents of stored rows. A `tokens` column counts only if the `tokenize` step made it of this text."""
+    """Stored rows as documents. A `tokens` column counts only if `tokenize` made it of this text."""
     text = text_field(rows, options.text).name
     documents = as_documents(move_mark(rows, CHECKED_ID, None), options)
     if text == "tokens" or "tokens" not in rows.columns:

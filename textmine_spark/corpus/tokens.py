@@ -34,7 +34,7 @@ KEY = "textmine key"
 
 @dataclass(frozen=True)
 class TokenSource:
-    """A column of text and the rules to cut it by, or of ready tokens and the rules that made them, if known."""
+    """Text and the rules to cut it by, or ready tokens and the rules that made them, if known."""
 
     column: str
     ready: bool
@@ -108,16 +108,13 @@ class Tokens:
 
         chosen = [F.xxhash64(F.col("id").cast("string")) if name == KEY else column(name) for name in columns]
         numbered = (value.alias(f"c{place}") for place, value in enumerate([self._input, *chosen]))
-        return self.documents.select(*numbered).mapInArrow(cut, schema)  # type: ignore[arg-type]
+        return self.documents.select(*numbered).mapInArrow(cut, schema)
 
     def described(self, describe: Describe, schema: StructType) -> DataFrame:
         """The documents, with the columns that `describe` makes of their tokens."""
         source = self.source
 
-        def results(values: pa.Array) -> pa.Array:
-            return pa.StructArray.from_arrays(describe(source.read(values)), schema.names)
-
-        return with_results(self.documents, F.arrow_udf(results, schema)(self._input), schema)
+        return with_results(self.documents, self._input, lambda values: describe(source.read(values)), schema)
 
 
 class KeptTokens(Tokens):
@@ -155,7 +152,7 @@ class KeptTokens(Tokens):
             )
 
         packed = self._kept.frame.select("lists", *["columns"] * bool(places))
-        return packed.mapInArrow(unpack, schema)  # type: ignore[arg-type]
+        return packed.mapInArrow(unpack, schema)
 
     def described(self, describe: Describe, schema: StructType) -> DataFrame:
         names = [*self.fields.names, *(f"textmine {name}" for name in schema.names)]

@@ -153,8 +153,8 @@ def sample_documents(
             for slot in range(active):
                 token = starts[slot] + position
                 _prefetch_row(table, words[token + 1], width)
-                row = np.int64(words[token]) * width
-                _weigh_topics(own, slot * stride, table, row, np.int64(topics[token]), per_topic, beta, width)
+                row, old = int(np.int64(words[token])) * width, int(np.int64(topics[token]))
+                _weigh_topics(own, slot * stride, table, row, old, per_topic, beta, width)
             for slot in range(active):
                 at = slot * stride
                 total = own[at + stride - 1] + own[at + 3 * width]
@@ -163,7 +163,7 @@ def sample_documents(
                 drawn[slot] = _find_topic(own, at, uniform(streams[slot]) * total, width)
             for slot in range(active):
                 at, token = slot * stride, starts[slot] + position
-                old = np.int64(topics[token])
+                old = int(np.int64(topics[token]))
                 # Rounding can also land on the padding past the last topic.
                 new = choose(drawn[slot] < k, drawn[slot], old)
                 topics[token] = new

@@ -5,6 +5,7 @@ depend on the longest document.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ BINS = _EXACT + 32 * _PER_DOUBLING
 
 
 @inlined
-def _bin_of(count: int) -> int:
+def _bin_of(count: Any) -> int:
     doublings = 0
     while count >> doublings >= _EXACT:
         doublings += 1
@@ -63,7 +64,7 @@ def _digamma(x: float) -> float:
 
 @bare_kernel
 def log_normalizers(lengths: np.ndarray, alpha_sum: float) -> float:
-    """The sum over all tokens of log(the document's other tokens + alpha_sum), from a histogram of lengths."""
+    """Sum log(the document's other tokens + alpha_sum) over all tokens, from a histogram of lengths."""
     total = 0.0
     for bin_number in range(1, len(lengths)):
         if lengths[bin_number]:

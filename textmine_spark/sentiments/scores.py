@@ -5,7 +5,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 from pyspark.sql.types import DoubleType, IntegerType, StructField, StructType
 
 from textmine_spark.corpus.columns import holds_tokens
@@ -40,14 +39,12 @@ def sentiment_table(documents: DataFrame, options: SentimentOptions) -> DataFram
             f"VADER reads capitals and punctuation, so it needs text; '{text.name}' holds tokens."
         )
 
-    def score(texts: pa.Array) -> pa.Array:
+    def score(texts: pa.Array) -> list[pa.Array]:
         written = is_written(texts)
         scores = score_texts(texts, exact)
         if not exact:
             # A zero would count as neutral in a mean. vaderSentiment itself does give zeros.
             scores = pc.if_else(written, scores, None)
-        return pa.StructArray.from_arrays(
-            [pc.if_else(written, OK, NO_TEXT), *scores.flatten()], _SCHEMA.names
-        )
+        return [pc.if_else(written, OK, NO_TEXT), *scores.flatten()]
 
-    return with_results(documents, F.arrow_udf(score, _SCHEMA)(as_input(text)), _SCHEMA)
+    return with_results(documents, as_input(text), score, _SCHEMA)

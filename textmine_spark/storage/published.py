@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,7 +21,7 @@ from textmine_spark.version import __version__
 
 FORMAT = 1
 
-Table = DataFrame | pa.Table
+Table: TypeAlias = DataFrame | pa.Table
 
 _PART = re.compile(r"part-\d+-textmine-[0-9a-f]{32}\.parquet")
 _MANIFEST = re.compile(r"_manifest-(\d+)\.json")

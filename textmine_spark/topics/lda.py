@@ -57,11 +57,15 @@ def fit_topics(tokens: KeptTokens, options: TopicOptions) -> LDAModel:
     return model
 
 
+def default_min_docs(documents: int) -> int:
+    return 1 if documents < 200 else 2 if documents < 10_000 else 5
+
+
 def _vocabulary(tokens: KeptTokens, options: TopicOptions) -> Vocabulary:
     """Our own limit on rare terms gives way where it would leave too few."""
     units, documents = document_units(tokens), tokens.documents_with_tokens
-    if options.min_docs is None and documents >= 200:
-        limits = options.model_copy(update={"min_docs": 2 if documents < 10_000 else 5})
+    if options.min_docs is None and (least := default_min_docs(documents)) > 1:
+        limits = options.model_copy(update={"min_docs": least})
         if len(vocabulary := build_vocabulary(units, limits)) >= options.k:
             return vocabulary
     return require_terms(build_vocabulary(units, options))

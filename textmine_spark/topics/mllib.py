@@ -73,7 +73,8 @@ def _vectors(tokens: Tokens, index: Broadcast, terms: int) -> DataFrame:
 
     def encode(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (keys,), lists in batches:
-            words, counts, offsets = count_codes(*index.value.known(lists), terms)
+            known, bounds = index.value.known(lists)
+            words, counts, offsets = count_codes(known, bounds, terms)
             sizes = np.diff(offsets)
             order = np.lexsort((words, np.repeat(np.arange(len(sizes)), sizes)))
             parts = (pa.ListArray.from_arrays(offsets, part[order]) for part in (words, counts.astype(float)))
@@ -88,7 +89,7 @@ def _vectors(tokens: Tokens, index: Broadcast, terms: int) -> DataFrame:
 
 @contextmanager
 def _checkpoints(spark: SparkSession) -> Iterator[None]:
-    """Without checkpoints, EM's lineage grows until the stack overflows. A cluster must name its own folder."""
+    """Without checkpoints, EM's lineage overflows the stack. A cluster must name its own folder."""
     context = spark.sparkContext
     if context.getCheckpointDir() or not is_local(spark):
         yield

@@ -15,7 +15,7 @@ _MOST_CELLS = 2**32
 
 
 def is_local(spark: SparkSession) -> bool:
-    return spark.sparkContext.master.partition("[")[0] == "local"
+    return str(spark.sparkContext.master).partition("[")[0] == "local"
 
 
 def driver_cores(spark: SparkSession) -> int:

@@ -60,7 +60,7 @@ class PartitionedExecutor:
     def _round(
         self, work: Callable[[Rows], Rows], counts: WordTopicCounts, bins: int
     ) -> tuple[int, np.ndarray]:
-        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=False)  # type: ignore[arg-type]
+        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=False)
         fit, histogram, cells = 0, np.zeros(bins, np.int64), counts.cells.ravel()
         for span, data in self._fetch(output.where("block is null").select("span", "data"), cells.size):
             places, values = unpack_arrays(data)
@@ -76,13 +76,13 @@ class PartitionedExecutor:
 
     def _fetch(self, sums: DataFrame, cells: int) -> Iterator[tuple[int, Bytes]]:
         if self._partitions <= _UNMERGED_TASKS and cells * self._partitions <= 2 * _CELLS_PER_FETCH:
-            return iter(sums.collect())  # type: ignore[arg-type]
+            return iter(sums.collect())
         pieces = -(-cells // _CELLS_PER_FETCH)
         merged = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
-        merged = merged.mapInArrow(_merge, "span int, data binary")  # type: ignore[arg-type]
+        merged = merged.mapInArrow(_merge, "span int, data binary")
         if pieces == 1:
-            return iter(merged.collect())  # type: ignore[arg-type]
-        return merged.repartition(pieces).toLocalIterator(prefetchPartitions=True)  # type: ignore[return-value]
+            return iter(merged.collect())
+        return merged.repartition(pieces).toLocalIterator(prefetchPartitions=True)
 
 
 class _SparseTable:
@@ -90,11 +90,11 @@ class _SparseTable:
 
     def __init__(self, table: Table) -> None:
         self._shape, self._rest = table.cells.shape, replace(table, cells=table.cells[:0])
-        self._places, self._values = cells_other_than(table.cells.ravel(), table.beta)
+        self._places, self._values = cells_other_than(table.cells.ravel(), float(table.beta))
 
     @cached_property
     def whole(self) -> Table:
-        cells = aligned_zeros(*self._shape, np.float32)
+        cells = aligned_zeros(self._shape[0], self._shape[1], np.float32)
         cells.fill(self._rest.beta)
         cells.ravel()[self._places] = self._values
         return replace(self._rest, cells=cells)

@@ -24,7 +24,7 @@ _BITS_PER_DOUBLING, _BITS_OFFSET = 2**23, 127 - 0.0573
 
 class Executor(Protocol):
     def start(self, counts: WordTopicCounts) -> np.ndarray:
-        """Give every token its first topic, and count those. Returns a histogram of the documents' lengths."""
+        """Draw and count every token's first topic. Returns a histogram of the documents' lengths."""
 
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, list[np.ndarray] | None]:
         """Redraw one group's topics against `counts.table`, and update the counts. May return the moves."""
@@ -39,7 +39,7 @@ def run_sampler(
     schedule = Schedule(tokens, options.iterations, options.optimize_interval)
     priors = Priors.of(options.starting_alpha, options.beta)
     counts = WordTopicCounts(term_counts, k, options.seed, not is_small(tokens), threads)
-    summed = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
+    summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
     sweep = averaged = 0
     with stage("Sampling topics") as progress:
         lengths = executor.start(counts)

@@ -1,0 +1,10 @@
+import click
+
+from benchmarks.kernel import kernel
+from benchmarks.main_job import main_job
+from benchmarks.quality import quality
+
+if __name__ == "__main__":
+    click.Group(
+        "benchmarks", [kernel, quality, main_job], help="Measure against peers, on a quiet machine."
+    )()

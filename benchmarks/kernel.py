@@ -1,0 +1,39 @@
+"""The cost of a sweep on one core, against tomotopy's."""
+
+import time
+
+import click
+
+from benchmarks import ours, tomotopy_peer
+from benchmarks.corpora import Corpus
+from benchmarks.measure import report
+from textmine_spark.topics.gibbs.sampler import run_sampler
+
+
+@click.command()
+@click.option("--corpus", "name", default="imdb_50k")
+@click.option("--k", default=100)
+@click.option("--sweeps", default=50)
+def kernel(name: str, k: int, sweeps: int) -> None:
+    """Nanoseconds a token on one core. Ours include refreshing the table."""
+    corpus = Corpus(name)
+    draws = len(corpus.numbered[0]) * sweeps
+    # The first fit compiles the kernels.
+    for iterations in (2, sweeps):
+        with ours.resident(corpus, 1) as (executor, term_counts, threads):
+            started = time.perf_counter()
+            run_sampler(executor, term_counts, ours.fixed_priors(k, iterations=iterations), threads)
+            own = (time.perf_counter() - started) / draws * 1e9
+    model = tomotopy_peer.loaded(corpus, k, seed=1)
+    model.train(1, workers=1)
+    started = time.perf_counter()
+    model.train(sweeps, workers=1)
+    peer = (time.perf_counter() - started) / draws * 1e9
+    report(
+        "kernel",
+        corpus=name,
+        k=k,
+        ours_ns=round(own, 1),
+        tomotopy_ns=round(peer, 1),
+        ratio=round(peer / own, 2),
+    )

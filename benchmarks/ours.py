@@ -1,0 +1,37 @@
+"""Our sampler without Spark, for measures that concern only the sampler."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from benchmarks.corpora import Corpus
+from textmine_spark.options.topics import TopicOptions
+from textmine_spark.topics.blocks import Block
+from textmine_spark.topics.estimate import Estimate
+from textmine_spark.topics.gibbs.resident import ResidentExecutor
+from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
+from textmine_spark.topics.gibbs.threads import Threads
+
+
+@contextmanager
+def resident(corpus: Corpus, thread_count: int) -> Iterator[tuple[ResidentExecutor, np.ndarray, Threads]]:
+    words, offsets = corpus.numbered
+    keys = np.random.default_rng(0).integers(2**63, size=len(offsets) - 1)
+    with Threads(thread_count) as threads:
+        block = Block.of(keys, np.diff(offsets), words)
+        yield (
+            ResidentExecutor([block], len(words), refreshes_per_sweep(len(words)), threads),
+            np.bincount(words),
+            threads,
+        )
+
+
+def probabilities(estimate: Estimate) -> np.ndarray:
+    phi = estimate.weights / estimate.scale + estimate.beta
+    return phi / phi.sum(axis=0)
+
+
+def fixed_priors(k: int, **others: Any) -> TopicOptions:
+    return TopicOptions(k=k, alpha_sum=5, beta=0.01, optimize_interval=0, **others)
