@@ -1,8 +1,17 @@
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import settings
+
+import textmine_spark as tm
+from textmine_spark.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +20,41 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the test corpora in ../shared/data are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def spark():
+    session = tm.start_spark("local[2]", {"spark.sql.shuffle.partitions": 4})
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def corpus(spark):
+    """Makes documents with the ids 0, 1 and so on."""
+    return lambda *texts: spark.createDataFrame(list(enumerate(texts)), "id long, text string")
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    """Writes columns as a Parquet file under the test's folder."""
+
+    def write(name, **columns):
+        file = tmp_path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table(columns), file)
+        return file
+
+    return write
+
+
+@pytest.fixture
+def textmine(capsys):
+    """Runs the command in this process. Returns its exit status and all that it printed."""
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, words)))
+        return ended.value.code, "".join(capsys.readouterr())
+
+    return run
