@@ -13,8 +13,8 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 
 _OPENING = """# Options
 
-`scripts/write_reference.py` writes this page. An option has one name everywhere: `max_terms` in Python and YAML is
-`--max-terms` on the command line. A list may be written with commas.
+`scripts/write_reference.py` writes this page. An option has one name everywhere: `max_terms` in Python and
+YAML is `--max-terms` on the command line. A list may be written with commas.
 """
 
 

@@ -16,7 +16,9 @@ FIVE_SENTENCES = [
 def tea_and_trees():
     """Twenty documents about tea, then twenty shorter ones about trees."""
     random = np.random.default_rng(0)
-    return [" ".join(random.choice(words, size)) for words, size in [(TEA, 12), (TREES, 8)] for _ in range(20)]
+    return [
+        " ".join(random.choice(words, size)) for words, size in [(TEA, 12), (TREES, 8)] for _ in range(20)
+    ]
 
 
 def planted(documents, length, alpha, terms, beta=0.05):

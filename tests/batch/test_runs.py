@@ -38,7 +38,10 @@ def test_case_3_every_document_is_accounted_for(textmine, four, tmp_path):
     accounts = {step["name"]: step["documents"] for step in record_in(out)["steps"]}
     assert accounts.pop("sentiment") == {"read": 4, "ok": 3, "left_out": {"no_text": 1}}
     assert list(accounts.values()) == [{"read": 4, "ok": 2, "left_out": {"no_text": 1, "no_tokens": 1}}] * 4
-    assert rows(out / "tf-idf/left_out") == [{"id": "b", "status": "no_text"}, {"id": "c", "status": "no_tokens"}]
+    assert rows(out / "tf-idf/left_out") == [
+        {"id": "b", "status": "no_text"},
+        {"id": "c", "status": "no_tokens"},
+    ]
     assert [(row["id"], row["year"], row["topic"] is None) for row in rows(out / "topics/documents")] == [
         ("a", 1901, False),
         ("b", 1902, True),
@@ -52,7 +55,9 @@ def test_the_command_and_python_agree(spark, textmine, parquet, tmp_path):
     assert textmine("topics", file, "--k", 2, "--seed", 7, "--out", tmp_path / "fit")[0] == 0
     model = tm.LDA(k=2, seed=7).fit(tm.read_corpus(spark, file))
     assert pq.read_table(tmp_path / "fit/topics/topic_terms") == model.topic_terms_table()
-    assert textmine("apply", file, "--model", tmp_path / "fit/topics/model", "--out", tmp_path / "new")[0] == 0
+    assert (
+        textmine("apply", file, "--model", tmp_path / "fit/topics/model", "--out", tmp_path / "new")[0] == 0
+    )
     assert rows(tmp_path / "new/apply/documents") == rows(tmp_path / "fit/topics/documents")
 
 
@@ -72,7 +77,9 @@ def test_case_15_the_documents_table_is_never_collected(spark, parquet, tmp_path
     assert len(rows(tmp_path / "topics/documents")) == 40
 
 
-def test_case_15_a_failed_export_loses_neither_the_fit_nor_the_last_result(spark, four, tmp_path, monkeypatch):
+def test_case_15_a_failed_export_loses_neither_the_fit_nor_the_last_result(
+    spark, four, tmp_path, monkeypatch
+):
     def job(k):
         return {"input": four, "out": tmp_path / "out", "steps": [{"step": "topics", "k": k}]}
 
@@ -105,7 +112,9 @@ def test_a_rerun_replaces_its_step_and_keeps_the_others(textmine, four, tmp_path
 
 def test_a_missing_column_stops_the_run_before_its_first_step(spark, four, tmp_path):
     with pytest.raises(tm.InputError, match="Did you mean 'year'"):
-        tm.run(spark, {"input": four, "out": tmp_path, "steps": ["sentiment", {"step": "count", "by": "yaer"}]})
+        tm.run(
+            spark, {"input": four, "out": tmp_path, "steps": ["sentiment", {"step": "count", "by": "yaer"}]}
+        )
     assert not (tmp_path / "sentiment").exists()
 
 

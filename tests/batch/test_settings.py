@@ -71,19 +71,25 @@ def test_a_file_reads_as_people_save_it(read, content):
 
 
 def test_values_stay_as_typed(read):
-    pipeline = read("input: 007\nout: 2027-01-02\nsteps: [{step: count, language: no, stop_words: [on, null]}]")
+    pipeline = read(
+        "input: 007\nout: 2027-01-02\nsteps: [{step: count, language: no, stop_words: [on, null]}]"
+    )
     options = pipeline.steps[0].options
     assert (pipeline.settings.input, pipeline.settings.out) == (("007",), "2027-01-02")
     assert (options.language, options.stop_words) == ("no", ("on", "null"))
 
 
 def test_a_variables_value_stays_text(read):
-    pipeline = read("variables: {k: 3}\ninput: a/${day}\nout: b\nsteps:\n- step: topics\n  k: ${k}", day="x: ${k}")
+    pipeline = read(
+        "variables: {k: 3}\ninput: a/${day}\nout: b\nsteps:\n- step: topics\n  k: ${k}", day="x: ${k}"
+    )
     assert (pipeline.settings.input, pipeline.steps[0].options.k) == (("a/x: ${k}",), 3)
 
 
 def test_a_step_overrides_the_pipelines_tokenizer(read):
-    steps = read("input: a\nout: b\ntokenize: {language: de}\nsteps: [count, {step: tf-idf, language: fr}]").steps
+    steps = read(
+        "input: a\nout: b\ntokenize: {language: de}\nsteps: [count, {step: tf-idf, language: fr}]"
+    ).steps
     assert [step.options.language for step in steps] == ["de", "fr"]
 
 

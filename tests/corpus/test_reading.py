@@ -62,7 +62,9 @@ def test_the_timestamps_that_pandas_writes_are_read(spark, parquet):
 
 
 def test_a_column_with_a_results_name_is_kept(spark):
-    frame = spark.createDataFrame([(1, "good", "draft", 5)], "id long, text string, Status string, score long")
+    frame = spark.createDataFrame(
+        [(1, "good", "draft", 5)], "id long, text string, Status string, score long"
+    )
     row = tm.sentiment(frame).first()
     assert (row.input_Status, row.input_score, row.status, row.score) == ("draft", 5, "ok", 0.4404)
 
@@ -83,7 +85,8 @@ def test_text_must_be_text(spark, parquet):
 
 
 @pytest.mark.parametrize(
-    ("ids", "message"), [(["a", "b", "a"], r"duplicates: 'a' \(2 rows\)"), (["a", None, "c"], "empty in 1 of")]
+    ("ids", "message"),
+    [(["a", "b", "a"], r"duplicates: 'a' \(2 rows\)"), (["a", None, "c"], "empty in 1 of")],
 )
 def test_faulty_ids_are_named(spark, parquet, ids, message):
     with pytest.raises(tm.InputError, match=message):

@@ -6,13 +6,19 @@ import textmine_spark as tm
 
 def test_the_default_mends_typography_and_leaves_blank_text_unscored(corpus):
     rows = tm.sentiment(corpus("The soup isn\u2019t good", None, " ")).orderBy("id").collect()
-    assert [(row.status, row.score) for row in rows] == [("ok", -0.3412), ("no_text", None), ("no_text", None)]
+    assert [(row.status, row.score) for row in rows] == [
+        ("ok", -0.3412),
+        ("no_text", None),
+        ("no_text", None),
+    ]
 
 
 def test_exact_gives_vader_sentiments_numbers(corpus):
     texts = ["The soup isn\u2019t good", "VERY good, but bad!! \U0001f601", ""]
     rows = tm.sentiment(corpus(*texts), exact=True).orderBy("id").collect()
-    found = [{"compound": row.score, "pos": row.positive, "neu": row.neutral, "neg": row.negative} for row in rows]
+    found = [
+        {"compound": row.score, "pos": row.positive, "neu": row.neutral, "neg": row.negative} for row in rows
+    ]
     assert found == list(map(SentimentIntensityAnalyzer().polarity_scores, texts))
 
 
@@ -26,5 +32,8 @@ def test_tokens_are_refused(spark):
 
 
 def test_the_users_own_tokens_column_is_kept(spark, parquet, tmp_path):
-    tm.run(spark, {"input": parquet("in.parquet", text=["good"], tokens=[17]), "out": tmp_path, "steps": ["sentiment"]})
+    tm.run(
+        spark,
+        {"input": parquet("in.parquet", text=["good"], tokens=[17]), "out": tmp_path, "steps": ["sentiment"]},
+    )
     assert tm.read_table(spark, tmp_path / "sentiment/documents").first().input_tokens == 17

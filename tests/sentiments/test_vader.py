@@ -82,11 +82,11 @@ class TestExact:
     def test_equals_vader_on_the_rated_texts(self, rated):
         assert [row[:4] for row in rows(rated.text, exact=True)] == list(rated.reference)
 
-        @given(st.lists(texts, min_size=1, max_size=4))
+    @given(st.lists(texts, min_size=1, max_size=4))
     def test_equals_vader_on_generated_texts(self, batch):
         assert disagreements(batch) == []
 
-        @given(st.text())
+    @given(st.text())
     def test_equals_vader_on_any_unicode(self, text):
         assert disagreements([text, f"{text} GOOD", f"not{text}good"]) == []
 
@@ -184,7 +184,7 @@ class TestMending:
     def test_reads_both_spellings_of_an_accent_alike(self):
         assert rows(["CAF\u00c9 good caf\u00e9s"]) == rows(["CAFE\u0301 good cafe\u0301s"])
 
-        @given(texts, st.sampled_from("\u200b\u200d\u00ad\ufe0f\ufeff"), st.integers(0, 100))
+    @given(texts, st.sampled_from("\u200b\u200d\u00ad\ufe0f\ufeff"), st.integers(0, 100))
     def test_ignores_an_invisible_character_anywhere(self, text, invisible, at):
         assert rows([text[:at] + invisible + text[at:]]) == rows([text])
 
@@ -236,7 +236,7 @@ class TestSentences:
         assert score(text) == -0.1531
         assert numbers(text * 40) == numbers(text * 10_000) == numbers(text)
 
-        @given(texts, st.integers(2, 50))
+    @given(texts, st.integers(2, 50))
     def test_case_11_repeating_any_paragraph_changes_no_number(self, text, times):
         paragraph = f"> Soup {text} soup\n\n"
         assert numbers(paragraph * times) == numbers(paragraph)

@@ -15,7 +15,9 @@ TIDYTEXT = {"verbatim": True, "stop_words": "none"}
 
 @pytest.fixture
 def groups(spark):
-    return spark.createDataFrame([("A", "tea jam"), ("A", "tea"), ("B", "tea bun")], "group string, text string")
+    return spark.createDataFrame(
+        [("A", "tea jam"), ("A", "tea"), ("B", "tea bun")], "group string, text string"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +28,9 @@ def austen(spark, shared_data):
 @pytest.fixture(scope="module")
 def drawn(spark):
     tokens = [*planted(60, 15, [0.5] * 3, 80)[0], []]
-    return tokens, spark.createDataFrame(list(enumerate(tokens)), "id long, tokens array<string>").repartition(3)
+    return tokens, spark.createDataFrame(
+        list(enumerate(tokens)), "id long, tokens array<string>"
+    ).repartition(3)
 
 
 def weights(table, unit="id"):

@@ -65,7 +65,11 @@ def test_case_12_mllib_states_and_keeps_its_tolerance(drawn, caplog):
 
 def test_the_summary_by_hand(model):
     tea, trees = model.summary().collect()
-    assert (tea.topic, sorted(tea.top_terms[:3]), sorted(trees.top_terms[:3])) == (0, sorted(TEA), sorted(TREES))
+    assert (tea.topic, sorted(tea.top_terms[:3]), sorted(trees.top_terms[:3])) == (
+        0,
+        sorted(TEA),
+        sorted(TREES),
+    )
     assert (tea.share, trees.share) == pytest.approx((0.6, 0.4), abs=0.005)
     totals = model.topic_terms().groupBy("topic").sum("probability").collect()
     assert [total for _, total in totals] == pytest.approx([1, 1], abs=0.001)
@@ -111,7 +115,9 @@ def test_case_22_defaults_suit_five_sentences(corpus):
 
 
 def test_priors_stay_as_set_without_optimisation(two_topics):
-    model = tm.LDA(k=2, alpha_sum=5, beta=0.25, optimize_interval=0, top_terms=2, iterations=30).fit(two_topics)
+    model = tm.LDA(k=2, alpha_sum=5, beta=0.25, optimize_interval=0, top_terms=2, iterations=30).fit(
+        two_topics
+    )
     assert (model.alpha, model.beta) == ([2.5, 2.5], 0.25)
     assert [len(row.top_terms) for row in model.summary().collect()] == [2, 2]
 

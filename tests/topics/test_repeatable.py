@@ -66,9 +66,22 @@ def test_another_seed_gives_another_model(case):
 def test_spark_submit_on_separate_executors(case, tmp_path):
     file, _, settings, expected = case
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    command = [BIN / "spark-submit", "--master", "local-cluster[2,1,1024]", ROOT / "jobs/step.py", "topics", file]
-    environment = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
-    subprocess.run([*command, *flags, "--executor=partitioned", f"--out={tmp_path}"], env=environment, check=True)
+    command = [
+        BIN / "spark-submit",
+        "--master",
+        "local-cluster[2,1,1024]",
+        ROOT / "jobs/step.py",
+        "topics",
+        file,
+    ]
+    environment = {
+        **os.environ,
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    subprocess.run(
+        [*command, *flags, "--executor=partitioned", f"--out={tmp_path}"], env=environment, check=True
+    )
     terms, summary, shares = (
         pq.read_table(tmp_path / "topics" / name) for name in ("topic_terms", "summary", "documents")
     )

@@ -17,7 +17,6 @@ from textmine_spark.errors import SettingsError
 
 _ANY_MASTER = {
     "spark.app.name": "textmine",
-    "spark.log.level": "WARN",
     "spark.ui.showConsoleProgress": "false",
     # Text grows several times over when it is read, and spark-submit's heap is 1 GB by default.
     "spark.sql.files.maxPartitionBytes": "32m",
@@ -25,8 +24,6 @@ _ANY_MASTER = {
     "spark.sql.parquet.columnarReaderBatchSize": "1024",
 }
 _LOCAL_MASTER = {
-    # A task's failure reaches Python as an exception, so its log lines would only repeat it.
-    "spark.log.level": "OFF",
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
@@ -48,17 +45,22 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
     SparkContext._ensure_initialized()
     conf = SparkConf().setMaster(master) if master else SparkConf().setIfMissing("spark.master", "local[*]")
     defaults = dict(_ANY_MASTER)
-    if str(conf.get("spark.master")).startswith("local"):
+    if is_local := str(conf.get("spark.master")).startswith("local"):
         # Workers must have this package, and the `python3` on the path may be another one.
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         defaults |= _LOCAL_MASTER
     for name, value in {**defaults, **chosen}.items():
         conf.setIfMissing(name, value)
-    # Spark would apply the level only after its first lines.
-    jvm: Any = SparkContext._jvm
-    level = getattr(jvm, "org.apache.logging.log4j.Level").toLevel(conf.get("spark.log.level"))
-    getattr(jvm, "org.apache.spark.util.Utils").setLogLevel(level)
+    # A task's failure reaches Python as an exception, so a local log would only repeat it.
+    _set_log_level(conf.get("spark.log.level") or ("OFF" if is_local else "WARN"))
     return SparkSession.builder.config(conf=conf).getOrCreate()
+
+
+def _set_log_level(name: str) -> None:
+    """Spark's own setting applies only after its first lines, and its first use of the log resets it."""
+    utils = getattr(getattr(SparkContext._jvm, "org.apache.spark.util.Utils$"), "MODULE$")
+    utils.initializeLogIfNecessary(False, True)
+    utils.setLogLevel(getattr(SparkContext._jvm, "org.apache.logging.log4j.Level").toLevel(name))
 
 
 def _start_java(chosen: Mapping[str, str]) -> None:

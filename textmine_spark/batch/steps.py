@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textmine_spark.batch.sources import Sources
-from textmine_spark.corpus.documents import text_field
+from textmine_spark.corpus.documents import text_columns
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.tokens import KeptTokens, Tokens, TokenSource, token_table
 from textmine_spark.corpus.units import grouping_columns, units_by
@@ -75,8 +75,7 @@ def _tf_idf(sources: Sources, options: TfIdfOptions) -> Result:
 
 def _sentiment(sources: Sources, options: SentimentOptions) -> Result:
     documents = sources.documents(options)
-    texts = {text_field(documents).name, "tokens"} - {"id"}
-    return Result({"documents": sentiment_table(documents, options).drop(*texts)})
+    return Result({"documents": sentiment_table(documents, options).drop(*text_columns(documents))})
 
 
 def _topics(sources: Sources, options: TopicOptions) -> Result:

@@ -58,6 +58,12 @@ def text_field(frame: DataFrame, name: str | None = None) -> StructField:
     return field
 
 
+def text_columns(documents: DataFrame) -> set[str]:
+    """The text, and the tokens that `tokenize` made of it. Stored results do not repeat them."""
+    has_tokens = "tokens" in documents.columns and REPLACEABLE in documents.schema["tokens"].metadata
+    return {text_field(documents).name, *["tokens"] * has_tokens} - {"id"}
+
+
 def as_input(field: StructField) -> Column:
     """A column of text or tokens in the plain type that our Arrow functions take."""
     return column(field.name).cast("array<string>" if holds_tokens(field) else "string")

@@ -12,7 +12,14 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 from textmine_spark.corpus.columns import REPLACEABLE, RULES, beside, column, holds_tokens
-from textmine_spark.corpus.documents import STATUS, as_documents, as_input, text_field, with_results
+from textmine_spark.corpus.documents import (
+    STATUS,
+    as_documents,
+    as_input,
+    text_columns,
+    text_field,
+    with_results,
+)
 from textmine_spark.errors import InputError
 from textmine_spark.options.base import takes
 from textmine_spark.options.text import TokenOptions
@@ -90,7 +97,7 @@ class Tokens:
 
     def __init__(self, documents: DataFrame, source: TokenSource) -> None:
         self.documents, self.source, self.spark = documents, source, documents.sparkSession
-        texts = {source.column, text_field(documents).name, *["tokens"] * _has_own_tokens(documents)} - {"id"}
+        texts = text_columns(documents) | {source.column} - {"id"}
         self.fields = StructType([field for field in documents.schema if field.name not in texts])
         self._input = as_input(documents.schema[source.column])
 
@@ -170,10 +177,6 @@ class KeptTokens(Tokens):
 
     def release(self) -> None:
         self._kept.release()
-
-
-def _has_own_tokens(documents: DataFrame) -> bool:
-    return "tokens" in documents.columns and REPLACEABLE in documents.schema["tokens"].metadata
 
 
 @takes(TokenOptions)
