@@ -46,6 +46,7 @@ def test_columns_of_any_type_are_carried_unchanged(spark, parquet, tmp_path):
         nested=[{"a.b": [1, None]}, None],
         pairs=pa.array([[("a", 1)], None], pa.map_(pa.string(), pa.int8())),
         raw=[b"\xff", None],
+        from_pandas=pa.array([[datetime.datetime(2020, 1, 2)], None], pa.list_(pa.timestamp("ns", "UTC"))),
         nothing=pa.nulls(2),
         **{"odd `name`": [float("inf"), -0.0]},
     )
@@ -114,11 +115,11 @@ def test_patterns_and_lists_are_read_once(spark, parquet, tmp_path):
     assert texts_of(tm.read_corpus(spark, [tmp_path / "a*.parquet", first])) == ["a1", "a2"]
 
 
-def test_partition_folders_become_columns_and_keep_their_spelling(spark, parquet, tmp_path):
-    parquet("lake/year=1901/agent=007/a.parquet", text=["tea"])
-    parquet("lake/year=1902/agent=7/a.parquet", text=["jam"])
-    rows = tm.read_corpus(spark, tmp_path / "lake").collect()
-    assert {(row.text, row.year, row.agent) for row in rows} == {("tea", 1901, "007"), ("jam", 1902, "7")}
+@pytest.mark.parametrize("written_values", [[1901, 1902], ["007", "7"], ["1.1", "1.10"], ["1e3", "2d"]])
+def test_partition_folders_become_columns_and_keep_their_spelling(spark, parquet, tmp_path, written_values):
+    for written in written_values:
+        parquet(f"lake/key={written}/a.parquet", text=["tea"])
+    assert {row.key for row in tm.read_corpus(spark, tmp_path / "lake").collect()} == set(written_values)
 
 
 def test_a_column_that_only_a_later_file_has_is_read(spark, parquet, tmp_path):

@@ -1,5 +1,6 @@
 """Reading a corpus from Parquet files."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +11,9 @@ from urllib.parse import unquote
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
 
-from textmine_spark.corpus.columns import CHECKED_ID, RULES, TEXT, beside, marked, move_mark
+from textmine_spark.corpus.columns import CHECKED_ID, RULES, TEXT, beside, column, marked, move_mark
 from textmine_spark.corpus.documents import as_documents, text_field
 from textmine_spark.corpus.files import CorpusFiles, find_files
 from textmine_spark.errors import InputError
@@ -26,6 +28,7 @@ _READER = {
     "ignoreMissingFiles": False,
     "parquet.page.verify-checksum.enabled": True,
 }
+_SURVIVES_TYPING = re.compile(r"0|-?[1-9]\d*|\d{4}-\d\d-\d\d|[^\d.+-].*")
 
 
 @takes(ColumnOptions)
@@ -49,14 +52,22 @@ def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
 
 def read_files(spark: SparkSession, found: CorpusFiles) -> DataFrame:
     reader = spark.read.options(**_READER)
-    root = found.roots[0]
-    folders = {file.uri[len(root.uri) + 1 :].rpartition("/")[0] for file in found.files}
-    if len(found.roots) == 1 and any("=" in folder for folder in folders):
-        # Folders such as year=1901 become columns.
+    root, paths = found.roots[0], [literally(file.uri) for file in found.files]
+    # Folders such as year=1901 become columns.
+    values = {value for path in paths for value in re.findall("=([^/]*)/", path[len(root.uri) :])}
+    if values and len(found.roots) == 1:
         reader = reader.option("basePath", root.uri)
+    settings = {
+        # pandas saves its times in nanoseconds, which Spark refuses by default.
+        "spark.sql.timestampNanosTypes.enabled": True,
+        # Spark would turn 007 into 7.
+        "spark.sql.sources.partitionColumnTypeInference.enabled": all(
+            map(_SURVIVES_TYPING.fullmatch, values)
+        ),
+    }
     try:
-        with naming_unreadable_files():
-            return reader.parquet(*(literally(file.uri) for file in found.files))
+        with naming_unreadable_files(), _configured(spark, settings):
+            return _in_microseconds(reader.parquet(*paths))
     except (PySparkException, Py4JJavaError) as error:
         causes = re.findall(
             r"\[(?:CANNOT_MERGE_INCOMP|COLUMN_ALREADY|CONFLICTING_|PARQUET_TYPE)\w+\] (.*)", _told(error)
@@ -65,6 +76,35 @@ def read_files(spark: SparkSession, found: CorpusFiles) -> DataFrame:
             raise
         cause = causes[-1].partition(" SQLSTATE")[0]
         raise InputError(f"The files in {root} do not make one table. {cause}") from None
+
+
+@contextmanager
+def _configured(spark: SparkSession, settings: dict[str, bool]) -> Iterator[None]:
+    before = {name: str(spark.conf.get(name)) for name in settings}
+    try:
+        for name, value in settings.items():
+            spark.conf.set(name, value)
+        yield
+    finally:
+        for name, old in before.items():
+            spark.conf.set(name, old)
+
+
+def _in_microseconds(rows: DataFrame) -> DataFrame:
+    """PySpark has no type for nanoseconds."""
+    stored = rows._jdf.schema().json()
+    usable = stored.replace('"timestamp_ntz(9)"', '"timestamp_ntz"').replace(
+        '"timestamp_ltz(9)"', '"timestamp"'
+    )
+    if usable == stored:
+        return rows
+    fields = StructType.fromJson(json.loads(usable))
+    return rows.select(
+        *(
+            column(field.name).cast(field.dataType).alias(field.name, metadata=field.metadata)
+            for field in fields
+        )
+    )
 
 
 @contextmanager
