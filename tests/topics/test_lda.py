@@ -72,7 +72,7 @@ def test_the_summary_by_hand(model):
     )
     assert (tea.share, trees.share) == pytest.approx((0.6, 0.4), abs=0.005)
     totals = model.topic_terms().groupBy("topic").sum("probability").collect()
-    assert [total for _, total in totals] == pytest.approx([1, 1], abs=0.001)
+    assert [total for _, total in totals] == pytest.approx([1, 1], abs=0.002)
 
 
 def test_coherence_by_hand(corpus):

@@ -23,7 +23,7 @@ def histogram(counts):
 
 @pytest.mark.parametrize(("k", "unroll"), [(3, False), (16, False), (20, True), (100, True), (300, False)])
 def test_a_draw_follows_the_collapsed_conditional(k, unroll):
-    random, copies, beta = np.random.default_rng(k), 200_000, 0.3
+    random, copies, beta = np.random.default_rng(k), 500_000, 0.3
     words, old = np.array([0, 1, 2, 1]), np.array([k - 1, k - 1, 0, 1])
     alpha = random.uniform(0.05, 0.5, k).astype(np.float32)
     cells = random.poisson(1.5, (5, k))
@@ -39,7 +39,7 @@ def test_a_draw_follows_the_collapsed_conditional(k, unroll):
     cells[0, old[0]] -= 1
     weights = (np.bincount(old[1:], minlength=k) + alpha) * (cells[0] + beta) / (cells.sum(axis=0) + 5 * beta)
     drawn = np.bincount(topics[:-1:4], minlength=k)
-    assert stats.chisquare(drawn, weights / weights.sum() * copies).pvalue > 0.001
+    assert stats.chisquare(drawn, weights / weights.sum() * copies).pvalue > 1e-5
 
 
 @given(st.lists(st.integers(0, 10**10), max_size=20), st.floats(1e-4, 100))

@@ -9,9 +9,14 @@ from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.options.text import TokenOptions
 
 MOST_TOPICS = 20_000
+DEFAULT_BETA = 0.01
 
 # The sampler works in float32, where weights beyond these would vanish or overflow.
 _Prior = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+
+def default_alpha(k: int) -> float:
+    return min(5 / k, 0.1)
 
 
 class TopicOptions(VocabularyOptions, TokenOptions):
@@ -36,7 +41,7 @@ class TopicOptions(VocabularyOptions, TokenOptions):
     alpha_sum: _Prior | None = None
     """The same prior as its sum over the topics, as MALLET takes it."""
 
-    beta: _Prior = 0.01
+    beta: _Prior = DEFAULT_BETA
     """The starting prior on a topic's terms, for each term."""
 
     optimize_interval: int = Field(10, ge=0)
@@ -80,4 +85,4 @@ class TopicOptions(VocabularyOptions, TokenOptions):
             return list(self.alpha)
         if self.alpha_sum:
             return [self.alpha_sum / self.k] * self.k
-        return [self.alpha[0] if self.alpha else min(5 / self.k, 0.1)] * self.k
+        return [self.alpha[0] if self.alpha else default_alpha(self.k)] * self.k

@@ -60,9 +60,12 @@ class PartitionedExecutor:
     def _round(
         self, work: Callable[[Rows], Rows], counts: WordTopicCounts, bins: int
     ) -> tuple[int, np.ndarray]:
-        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=False)
         fit, histogram, cells = 0, np.zeros(bins, np.int64), counts.cells.ravel()
-        for span, data in self._fetch(output.where("block is null").select("span", "data"), cells.size):
+        direct = self._partitions <= _UNMERGED_TASKS and cells.size * self._partitions <= 2 * _CELLS_PER_FETCH
+        # Only a job that ends in the checkpoint's own stage is sure to cut its lineage.
+        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=not direct)
+        sums = output.where("block is null").select("span", "data")
+        for span, data in sums.collect() if direct else self._merged(sums, cells.size):
             places, values = unpack_arrays(data)
             if span == _FIT:
                 fit += sum(int(value) << 32 * int(place) for place, value in zip(places, values, strict=True))
@@ -74,9 +77,7 @@ class PartitionedExecutor:
         self._state = output.where("block is not null").select("block", "data")
         return fit, histogram
 
-    def _fetch(self, sums: DataFrame, cells: int) -> Iterator[tuple[int, Bytes]]:
-        if self._partitions <= _UNMERGED_TASKS and cells * self._partitions <= 2 * _CELLS_PER_FETCH:
-            return iter(sums.collect())
+    def _merged(self, sums: DataFrame, cells: int) -> Iterator[tuple[int, Bytes]]:
         pieces = -(-cells // _CELLS_PER_FETCH)
         merged = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
         merged = merged.mapInArrow(_merge, "span int, data binary")

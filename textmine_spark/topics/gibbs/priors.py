@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from textmine_spark.kernels.priors import BINS, digamma_gain, tally_counts
+from textmine_spark.options.topics import DEFAULT_BETA, default_alpha
 
 _STEPS = 5
-# A weak gamma prior keeps an unused topic's alpha above zero, and a tiny corpus's from running off.
-_SHAPE, _RATE = 0.01, 1.0
+# Each prior leans towards its default, with the weight of so many observations. That is nothing to a
+# real corpus. Without it, a few sentences are best explained by one topic, and the others die.
+_LEANING = 5
 _LEAST = 1e-6
 
 
@@ -33,11 +35,14 @@ class Priors:
         for _ in range(_STEPS):
             whole = digamma_gain(lengths, math.fsum(alpha))
             alpha = [
-                _step(old, digamma_gain(bins, old), whole) for old, bins in zip(alpha, by_topic, strict=True)
+                _step(old, digamma_gain(bins, old), whole, default_alpha(len(alpha)))
+                for old, bins in zip(alpha, by_topic, strict=True)
             ]
-            beta = _step(beta, digamma_gain(cells, beta), terms * digamma_gain(sizes, terms * beta))
+            beta = _step(
+                beta, digamma_gain(cells, beta), terms * digamma_gain(sizes, terms * beta), DEFAULT_BETA
+            )
         return Priors.of(alpha, beta)
 
 
-def _step(prior: float, gain: float, whole: float) -> float:
-    return max((prior * gain + _SHAPE) / (whole + _RATE), _LEAST)
+def _step(prior: float, gain: float, whole: float, default: float) -> float:
+    return max((prior * gain + _LEANING) / (whole + _LEANING / default), _LEAST)
