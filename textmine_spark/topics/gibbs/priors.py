@@ -45,4 +45,4 @@ class Priors:
 
 
 def _step(prior: float, gain: float, whole: float, default: float) -> float:
-    return max((prior * gain + _LEANING) / (whole + _LEANING / default), _LEAST)
+    return max((prior * gain + _LEANING) / (whole + 2 * _LEANING / (prior + default)), _LEAST)
