@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from scipy import sparse
 
 from textmine_spark.options.text import TokenizeOptions
 from textmine_spark.text.rules import TextRules
@@ -78,6 +79,13 @@ class Corpus:
         strings = self.terms.to_numpy(zero_copy_only=False)[words]
         return [document.tolist() for document in np.split(strings, offsets[1:-1])]
 
+    def counts(self) -> sparse.csr_matrix:
+        """The training documents by `terms`."""
+        words, offsets = self.numbered
+        matrix = sparse.csr_matrix((np.ones(len(words), np.float32), words.copy(), offsets.copy()))
+        matrix.sum_duplicates()
+        return matrix
+
     def in_order(self, topic_words: np.ndarray, terms: list[str]) -> np.ndarray:
         """A tool's topics-by-terms weights, as probabilities with a row for each of our `terms`."""
         if len(terms) != len(self.terms):
@@ -93,9 +101,12 @@ class Corpus:
         phi, terms = referee().read_model(table)
         return self.in_order(phi.T, terms.to_pylist())
 
-    def score(self, phi: np.ndarray) -> dict[str, float]:
-        perplexity, _ = referee().perplexity(phi, *self.held_out)
-        return {"perplexity": round(perplexity, 1), "npmi": round(referee().npmi(phi, *self.numbered), 4)}
+    def score(self, phi: np.ndarray, npmi_up_to: float = np.inf) -> dict[str, float]:
+        """NPMI takes seconds, so it is left out where the perplexity is already too high."""
+        scores = {"perplexity": round(referee().perplexity(phi, *self.held_out)[0], 1)}
+        if scores["perplexity"] <= npmi_up_to:
+            scores["npmi"] = round(referee().npmi(phi, *self.numbered), 4)
+        return scores
 
 
 def _prepare(name: str, folder: Path) -> None:

@@ -4,9 +4,10 @@ import time
 
 import click
 
-from benchmarks import ours, tomotopy_peer
+from benchmarks import sampler_alone
 from benchmarks.corpora import Corpus
 from benchmarks.measure import report
+from benchmarks.peers import tomotopy_lda
 from textmine_spark.topics.gibbs.sampler import run_sampler
 
 
@@ -20,11 +21,11 @@ def kernel(name: str, k: int, sweeps: int) -> None:
     draws = len(corpus.numbered[0]) * sweeps
     # The first fit compiles the kernels.
     for iterations in (2, sweeps):
-        with ours.resident(corpus, 1) as (executor, term_counts, threads):
+        with sampler_alone.resident(corpus, 1) as (executor, term_counts, threads):
             started = time.perf_counter()
-            run_sampler(executor, term_counts, ours.fixed_priors(k, iterations=iterations), threads)
+            run_sampler(executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads)
             own = (time.perf_counter() - started) / draws * 1e9
-    model = tomotopy_peer.loaded(corpus, k, seed=1)
+    model = tomotopy_lda.loaded(corpus, k, seed=1)
     model.train(1, workers=1)
     started = time.perf_counter()
     model.train(sweeps, workers=1)

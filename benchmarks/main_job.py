@@ -5,9 +5,9 @@ import time
 
 import click
 
-from benchmarks import tomotopy_peer
 from benchmarks.corpora import ROOT, SHARED, WORK, Corpus
 from benchmarks.measure import BIN, THREADS, report, run_command
+from benchmarks.peers import tomotopy_lda
 
 _LAUNCHERS = {
     "textmine run": [BIN / "textmine", "run"],
@@ -27,8 +27,8 @@ def main_job() -> None:
         stages = {"start and stop": round(usage.seconds - record["seconds"], 1), **record["stages"]}
         stages |= {step["name"]: step["stages"] for step in record["steps"]}
         runs[name] = {**vars(usage), "sweeps": record["steps"][-1]["sweeps"], "stages": stages}
-    peer = tomotopy_peer.loaded(corpus, 100, seed=1)
+    peer = tomotopy_lda.loaded(corpus, 100, seed=1)
     peer.train(0, workers=THREADS)
     started = time.perf_counter()
-    peer.train(tomotopy_peer.MARK_SWEEPS, workers=THREADS)
+    peer.train(tomotopy_lda.MARK_SWEEPS, workers=THREADS)
     report("main-job", **runs, tomotopy_seconds=round(time.perf_counter() - started, 1))

@@ -5,9 +5,9 @@ from statistics import mean
 import click
 
 import textmine_spark as tm
-from benchmarks import tomotopy_peer
 from benchmarks.corpora import Corpus
 from benchmarks.measure import MASTER, THREADS, report
+from benchmarks.peers import tomotopy_lda
 
 # Each corpus's K and sweeps.
 CASES = {"gadarian": (3, 1000), "novels": (20, 1000), "poliblog5k": (20, 1000), "imdb_50k": (50, 200)}
@@ -28,10 +28,10 @@ def quality(names: tuple[str, ...], seeds: str) -> None:
             scores["ours"].append(
                 corpus.score(corpus.in_order(model.weights.dense()[:, :k].T, model.vocabulary))
             )
-            peer = tomotopy_peer.loaded(corpus, k, seed)
+            peer = tomotopy_lda.loaded(corpus, k, seed)
             # One worker is the exact sequential sampler, and slow only for the large corpus.
             peer.train(sweeps, workers=THREADS if name == "imdb_50k" else 1)
-            scores["tomotopy"].append(corpus.score(tomotopy_peer.probabilities(corpus, peer)))
+            scores["tomotopy"].append(corpus.score(tomotopy_lda.probabilities(corpus, peer)))
         means = {
             tool: {measure: round(mean(run[measure] for run in runs), 4) for measure in runs[0]}
             for tool, runs in scores.items()
