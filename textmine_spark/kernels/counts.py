@@ -3,7 +3,7 @@
 import numpy as np
 
 from textmine_spark.kernels.compiler import bare_kernel, inlined, kernel
-from textmine_spark.kernels.vectors import pointer, prefetch
+from textmine_spark.kernels.vectors import LANES, lowest_bit, nonzero_lanes, pointer, prefetch
 
 _LOOK_AHEAD = 16
 
@@ -51,6 +51,11 @@ def fill_table(counts: np.ndarray, beta: np.float32, table: np.ndarray, totals: 
             totals[topic] += counts[word, topic]
 
 
+@inlined
+def _ahead(count: int, earlier: int, momentum: np.float32) -> np.float32:
+    return max(np.float32(count) + momentum * np.float32(count - earlier), np.float32(min(count, 1)))
+
+
 @bare_kernel
 def fill_table_ahead(
     counts: np.ndarray,
@@ -64,10 +69,44 @@ def fill_table_ahead(
     for word in range(len(counts)):
         for topic in range(counts.shape[1]):
             count = counts[word, topic]
-            ahead = np.float32(count) + momentum * np.float32(count - earlier[word, topic])
-            table[word, topic] = max(ahead, np.float32(min(count, 1))) + beta
+            table[word, topic] = _ahead(count, earlier[word, topic], momentum) + beta
             earlier[word, topic] = count
             totals[topic] += count
+
+
+@kernel
+def fill_entries(
+    count_array: np.ndarray,
+    table: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    plain: np.ndarray,
+    momentum: np.float32,
+    totals: np.ndarray,
+) -> None:
+    """As `fill_table_ahead`, for a sparse table without beta. `plain` keeps its entries' true counts."""
+    starts, sizes, topics, values = table
+    counts, width = pointer(count_array), count_array.shape[1]
+    earlier, left = np.zeros(width, plain.dtype), np.empty(width, topics.dtype)
+    for word in range(len(count_array)):
+        entry, before = starts[word], sizes[word]
+        for old in range(before):
+            left[old] = topics[entry + old]
+            earlier[left[old]] = plain[entry + old]
+        for vector in range(0, width, LANES):
+            lanes = nonzero_lanes(counts, word * width + vector)
+            while lanes:
+                topic = vector + lowest_bit(lanes)
+                count = counts[word * width + topic]
+                topics[entry], plain[entry], values[entry] = (
+                    topic,
+                    count,
+                    _ahead(count, earlier[topic], momentum),
+                )
+                totals[topic] += count
+                lanes &= lanes - 1
+                entry += 1
+        sizes[word] = entry - starts[word]
+        for old in range(before):
+            earlier[left[old]] = 0
 
 
 @bare_kernel

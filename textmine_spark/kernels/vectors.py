@@ -64,6 +64,10 @@ def _splat(builder: Any, value: Any) -> Any:
     return _shuffle(builder, builder.insert_element(_FLOATS(ir.Undefined), value, _INT(0)), [0] * LANES)
 
 
+def _bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(LANES)), ir.IntType(64))
+
+
 @intrinsic
 def pointer(_: Any, array: Any) -> Any:
     """A contiguous array's cells, indexed flat, with no test for negative indexes."""
@@ -149,8 +153,7 @@ def lanes_at_most(_: Any, vector: Any, limit: Any) -> Any:
     """How many lanes do not exceed `limit`."""
 
     def emit(builder: Any, vector: Any, limit: Any) -> Any:
-        mask = builder.bitcast(builder.fcmp_ordered("<=", vector, _splat(builder, limit)), ir.IntType(LANES))
-        return builder.ctpop(builder.zext(mask, ir.IntType(64)))
+        return builder.ctpop(_bits(builder, builder.fcmp_ordered("<=", vector, _splat(builder, limit))))
 
     return _emitting(types.int64(_VECTOR, types.float32), emit)
 
@@ -170,3 +173,55 @@ def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     return _emitting(types.int64(types.boolean, types.int64, types.int64), emit)
+
+
+@intrinsic
+def gather(_: Any, cells: Any, places: Any) -> Any:
+    """The cells at `places`, which are whole numbers."""
+
+    def emit(builder: Any, cells: Any, places: Any) -> Any:
+        pointers = ir.VectorType(cells.type, LANES)
+        indexes = builder.fptosi(places, _INTS)
+        addresses = builder.gep(cells, [indexes], source_etype=ir.FloatType())
+        addresses.type = pointers
+        everywhere = ir.VectorType(ir.IntType(1), LANES)([1] * LANES)
+        kind = ir.FunctionType(_FLOATS, [pointers, _INT, everywhere.type, _FLOATS])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.masked.gather.v16f32.v16p0")
+        return builder.call(function, [addresses, _INT(4), everywhere, _FLOATS([0.0] * LANES)])
+
+    return _emitting(_VECTOR(cells, _VECTOR), emit)
+
+
+@intrinsic
+def where_equal(_: Any, vector: Any, value: Any, if_equal: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, vector: Any, value: Any, if_equal: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("==", vector, _splat(builder, value)), if_equal, otherwise)
+
+    return _emitting(_VECTOR(_VECTOR, types.float32, _VECTOR, _VECTOR), emit)
+
+
+@intrinsic
+def equal_lanes(_: Any, vector: Any, value: Any) -> Any:
+    """A bit for each lane that holds `value`."""
+
+    def emit(builder: Any, vector: Any, value: Any) -> Any:
+        return _bits(builder, builder.fcmp_ordered("==", vector, _splat(builder, value)))
+
+    return _emitting(types.int64(_VECTOR, types.float32), emit)
+
+
+@intrinsic
+def nonzero_lanes(_: Any, cells: Any, index: Any) -> Any:
+    """A bit for each of the sixteen integers from `index` on that is not zero."""
+
+    def emit(builder: Any, pointer: Any, index: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(cells.dtype.bitwidth), LANES)
+        loaded = builder.load(_address(builder, pointer, index, integers), align=4)
+        return _bits(builder, builder.icmp_signed("!=", loaded, integers([0] * LANES)))
+
+    return _emitting(types.int64(cells, types.int64), emit)
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    return _emitting(types.int64(types.int64), lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

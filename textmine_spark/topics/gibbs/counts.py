@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from textmine_spark.kernels import counts as kernel
-from textmine_spark.kernels.gibbs import ALPHA, OWN_SCALE, SCALE
+from textmine_spark.kernels.counts import patch_table
+from textmine_spark.kernels.gibbs import ALPHA
 from textmine_spark.kernels.priors import BINS, tally_counts
-from textmine_spark.kernels.vectors import aligned_zeros, padded
+from textmine_spark.kernels.vectors import aligned_zeros
+from textmine_spark.topics.gibbs.dense_table import DenseTable
 from textmine_spark.topics.gibbs.table import Table
 from textmine_spark.topics.gibbs.threads import Threads
 
@@ -20,14 +21,11 @@ def count_type(largest: int) -> type:
 
 
 class WordTopicCounts:
-    def __init__(self, term_counts: np.ndarray, k: int, seed: int, unroll: bool, threads: Threads) -> None:
-        terms, width = len(term_counts), padded(k)
+    def __init__(self, term_counts: np.ndarray, table: Table, threads: Threads) -> None:
+        terms, width = table.shape
         self.cells = aligned_zeros(terms, width, count_type(term_counts.max()))
         self.totals = np.zeros(width, np.int64)
-        per_topic = aligned_zeros(3, width, np.float32)
-        self.table = Table(aligned_zeros(terms, width, np.float32), per_topic, np.float32(0), k, seed, unroll)
-        self._earlier: np.ndarray | None = None
-        self._threads = threads
+        self.table, self._threads = table, threads
         rows = max(_CELLS_PER_SLICE // width, 1)
         self._slices = [slice(start, start + rows) for start in range(0, terms, rows)]
 
@@ -35,36 +33,18 @@ class WordTopicCounts:
         """Rebuild the table from the counts."""
         table = self.table
         table.per_topic[ALPHA, : table.k], table.beta = alpha, np.float32(beta)
-        if not momentum:
-            self._earlier = None
-        elif self._earlier is None:
-            self._earlier = self.cells.copy()
-
-        def fill(rows: slice, totals: np.ndarray) -> None:
-            if self._earlier is None:
-                kernel.fill_table(self.cells[rows], table.beta, table.cells[rows], totals)
-            else:
-                kernel.fill_table_ahead(
-                    self.cells[rows],
-                    self._earlier[rows],
-                    np.float32(momentum),
-                    table.beta,
-                    table.cells[rows],
-                    totals,
-                )
-
-        self.totals = self._sum_over_slices(fill, len(self.totals))
-        self._rescale()
+        self.totals = self._sum_over_slices(table.filler(self.cells, momentum), len(self.totals))
+        table.rescale(self.totals)
 
     def catch_up(self, moves: list[np.ndarray] | None) -> None:
         """Bring the table up to date within a sweep: by the moves since its last refresh, if known."""
         table = self.table
-        if moves is None:
+        if moves is None or not isinstance(table, DenseTable):
             self.refresh(table.per_topic[ALPHA, : table.k], float(table.beta), momentum=0)
             return
         for some in moves:
-            kernel.patch_table(some, self.cells, table.beta, table.cells, self.totals)
-        self._rescale()
+            patch_table(some, self.cells, table.beta, table.cells, self.totals)
+        table.rescale(self.totals)
 
     def histogram_and_totals(self) -> tuple[np.ndarray, np.ndarray]:
         """A histogram of the counts as they are now, and each topic's tokens."""
@@ -87,9 +67,3 @@ class WordTopicCounts:
             return sums
 
         return np.sum(self._threads.share(work, self._slices), axis=0)
-
-    def _rescale(self) -> None:
-        table = self.table
-        totals, smoothing = self.totals[: table.k], len(self.cells) * float(table.beta)
-        table.per_topic[SCALE, : table.k] = 1 / (totals + smoothing)
-        table.per_topic[OWN_SCALE, : table.k] = 1 / (np.maximum(totals - 1, 0) + smoothing)

@@ -5,8 +5,7 @@ sparse integer sums for the driver, a `span` of the word-topic counts at a time.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,10 @@ from pyspark.sql import DataFrame
 
 from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
 from textmine_spark.kernels.priors import BINS
-from textmine_spark.kernels.vectors import aligned_zeros
 from textmine_spark.storage.packing import Bytes, pack_arrays, packed_rows, unpack_arrays
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
-from textmine_spark.topics.gibbs.table import Table, Tally, Turn, first_topics
+from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
 
 _SCHEMA = pa.schema({"span": pa.int32(), "block": pa.binary(), "data": pa.binary()})
 _SPARK_SCHEMA = "span int, block binary, data binary"
@@ -47,7 +45,7 @@ class PartitionedExecutor:
         return self._round(work, counts, BINS)[1]
 
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, None]:
-        shared = self._spark.sparkContext.broadcast(_SparseTable(counts.table))
+        shared = self._spark.sparkContext.broadcast(counts.table)
         work = partial(_sample, shared, self._groups, turn, counts.cells.dtype)
         fit, histogram = self._round(work, counts, BINS * (counts.table.k + 1) * turn.wants_histogram)
         self._held.append(shared.destroy)
@@ -86,21 +84,6 @@ class PartitionedExecutor:
         return merged.repartition(pieces).toLocalIterator(prefetchPartitions=True)
 
 
-class _SparseTable:
-    """A table without its cells that hold only beta, which most do."""
-
-    def __init__(self, table: Table) -> None:
-        self._shape, self._rest = table.cells.shape, replace(table, cells=table.cells[:0])
-        self._places, self._values = cells_other_than(table.cells.ravel(), float(table.beta))
-
-    @cached_property
-    def whole(self) -> Table:
-        cells = aligned_zeros(self._shape[0], self._shape[1], np.float32)
-        cells.fill(self._rest.beta)
-        cells.ravel()[self._places] = self._values
-        return replace(self._rest, cells=cells)
-
-
 def _start(
     groups: int, k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Rows
 ) -> Rows:
@@ -111,8 +94,8 @@ def _start(
 
 
 def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: Rows) -> Rows:
-    table, tally = shared.value.whole, Tally()
-    changes = np.zeros(table.cells.shape, cell_type)
+    table, tally = shared.value, Tally()
+    changes = np.zeros(table.shape, cell_type)
     for batch in batches:
         for place, (packed, data) in enumerate(packed_rows([batch])):
             block, (topics,) = Block.from_bytes(packed), unpack_arrays(data)

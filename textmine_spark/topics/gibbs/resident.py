@@ -1,5 +1,6 @@
 """The executor that keeps every token in the driver's memory, for threads to sample."""
 
+from collections import deque
 from collections.abc import Iterable
 from threading import Lock
 
@@ -12,15 +13,15 @@ from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
 from textmine_spark.topics.gibbs.threads import Threads
 
-# Below the least, waking a thread costs more than it saves; up to the most, moves stay in cache.
-_LEAST_TOKENS, _MOST_TOKENS = 2**13, 2**16
+# Below this, waking a thread costs more than it saves.
+_LEAST_TOKENS = 2**13
 _THREADS_PER_LOCK = 4
 
 
 class ResidentExecutor:
     def __init__(self, blocks: Iterable[Block], tokens: int, groups: int, threads: Threads) -> None:
-        size = min(max(tokens // (groups * threads.count), _LEAST_TOKENS), _MOST_TOKENS)
-        self._blocks = list(arrange(blocks, groups, size))
+        self._unarranged = deque(blocks)
+        self._share = max(tokens // (groups * threads.count), _LEAST_TOKENS)
         self._groups: list[list[tuple[Block, np.ndarray]]] = [[] for _ in range(groups)]
         self._threads = threads
         stripes = 1 << max((threads.count // _THREADS_PER_LOCK).bit_length() - 1, 0)
@@ -28,7 +29,8 @@ class ResidentExecutor:
 
     def start(self, counts: WordTopicCounts) -> np.ndarray:
         lengths = np.zeros(BINS, np.int64)
-        for block in self._blocks:
+        loaded = (self._unarranged.popleft() for _ in range(len(self._unarranged)))
+        for block in arrange(loaded, len(self._groups), min(self._share, counts.table.block_tokens)):
             topics = first_topics(block, counts.table.k, counts.table.seed, counts.cells, lengths)
             self._groups[block.group(len(self._groups))].append((block, topics))
         return lengths
@@ -51,7 +53,7 @@ class ResidentExecutor:
         return total, kept
 
     def close(self) -> None:
-        self._blocks, self._groups = [], []
+        self._groups = []
 
     def _apply(self, moves: np.ndarray, cells: np.ndarray) -> None:
         """Each lock guards a stripe of the words, so that many threads seldom wait."""

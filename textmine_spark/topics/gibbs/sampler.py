@@ -11,15 +11,18 @@ from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
 from textmine_spark.topics.estimate import Estimate
 from textmine_spark.topics.gibbs.counts import WordTopicCounts, count_type
+from textmine_spark.topics.gibbs.dense_table import DenseTable
 from textmine_spark.topics.gibbs.priors import Priors
 from textmine_spark.topics.gibbs.schedule import Schedule, is_small, refreshes_per_sweep
-from textmine_spark.topics.gibbs.table import Tally, Turn
+from textmine_spark.topics.gibbs.sparse_table import SparseTable
+from textmine_spark.topics.gibbs.table import Table, Tally, Turn
 from textmine_spark.topics.gibbs.threads import Threads
 
 log = logging.getLogger(__name__)
 
 # A float32's bits, read as a fixed-point number, lie this far above its base-2 logarithm on average.
 _BITS_PER_DOUBLING, _BITS_OFFSET = 2**23, 127 - 0.0573
+_MOST_DENSE_TOPICS = 256
 
 
 class Executor(Protocol):
@@ -38,7 +41,7 @@ def run_sampler(
     tokens, k = int(term_counts.sum()), options.k
     schedule = Schedule(tokens, options.iterations, options.optimize_interval)
     priors = Priors.of(options.starting_alpha, options.beta)
-    counts = WordTopicCounts(term_counts, k, options.seed, not is_small(tokens), threads)
+    counts = WordTopicCounts(term_counts, _table(term_counts, k, options.seed), threads)
     summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
     sweep = averaged = 0
     with stage("Sampling topics") as progress:
@@ -66,6 +69,15 @@ def run_sampler(
         "trace": [round(fit, 4) for fit in schedule.trace],
     }
     return Estimate(summed[:, :k], averaged, priors.alpha, priors.beta, facts)
+
+
+def _table(term_counts: np.ndarray, k: int, seed: int) -> Table:
+    """The two draw differently, so the choice rests on nothing but the corpus and k."""
+    if is_small(int(term_counts.sum())):
+        return DenseTable(len(term_counts), k, seed, unroll=False)
+    if k <= _MOST_DENSE_TOPICS:
+        return DenseTable(len(term_counts), k, seed, unroll=True)
+    return SparseTable(term_counts, k, seed)
 
 
 def _sweep(

@@ -1,17 +1,18 @@
 """The read-only table that documents are sampled against, and what sampling a block yields."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from textmine_spark.kernels import gibbs, priors
+from textmine_spark.kernels import priors
 from textmine_spark.kernels.counts import count_tokens
 from textmine_spark.kernels.draws import draw_first_topics
-from textmine_spark.kernels.vectors import LANES
+from textmine_spark.kernels.gibbs import OWN_SCALE, SCALE
+from textmine_spark.kernels.vectors import aligned_zeros, padded
 from textmine_spark.topics.blocks import Block
-
-# Unrolling compiles once for each row width. It pays on large corpora with short rows.
-_UNROLLED_VECTORS = 16
 
 
 @dataclass(frozen=True)
@@ -36,35 +37,33 @@ class Tally:
             self.histogram = other.histogram if self.histogram is None else self.histogram + other.histogram
 
 
-@dataclass
-class Table:
-    cells: np.ndarray
-    per_topic: np.ndarray
-    beta: np.float32
-    k: int
-    seed: int
-    unroll: bool
+class Table(ABC):
+    """Pickles for a broadcast, so it leaves behind what only the driver needs."""
+
+    # How many tokens a thread should take at a time.
+    block_tokens: ClassVar[int]
+
+    def __init__(self, terms: int, k: int, seed: int) -> None:
+        self.shape, self.k, self.seed = (terms, padded(k)), k, seed
+        self.per_topic = aligned_zeros(3, padded(k), np.float32)
+        self.beta = np.float32(0)
+
+    @abstractmethod
+    def filler(self, counts: np.ndarray, momentum: float) -> Callable[[slice, np.ndarray], None]:
+        """A function that rebuilds some words' rows from the counts, and adds up each topic's tokens."""
+
+    @abstractmethod
+    def _draw(self, block: Block, topics: np.ndarray, sweep: int, moves: np.ndarray) -> tuple[int, int]: ...
+
+    def rescale(self, totals: np.ndarray) -> None:
+        totals, smoothing = totals[: self.k], self.shape[0] * float(self.beta)
+        self.per_topic[SCALE, : self.k] = 1 / (totals + smoothing)
+        self.per_topic[OWN_SCALE, : self.k] = 1 / (np.maximum(totals - 1, 0) + smoothing)
 
     def sample(self, block: Block, topics: np.ndarray, turn: Turn, tally: Tally) -> np.ndarray:
         """Redraw `topics` in place, add to `tally`, and return the moves."""
-        width = self.cells.shape[1]
-        vectors = width // LANES
         moves = np.empty(block.tokens + 1, np.int64)
-        moved, fit = gibbs.sample_documents(
-            block.keys,
-            block.offsets,
-            block.words,
-            topics,
-            self.cells,
-            self.per_topic,
-            self.beta,
-            self.k,
-            self.seed,
-            turn.sweep,
-            (0,) * vectors if self.unroll and vectors <= _UNROLLED_VECTORS else (),
-            gibbs.sampler_scratch(width),
-            moves,
-        )
+        moved, fit = self._draw(block, topics, turn.sweep, moves)
         tally.fit += fit
         if turn.wants_histogram:
             if tally.histogram is None:
