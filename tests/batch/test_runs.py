@@ -133,6 +133,17 @@ def test_results_may_not_go_inside_the_input(textmine, four):
     assert "overlaps the input" in told
 
 
+@pytest.mark.parametrize("setting", ["spark.driver.memory: 400m", "spark.sql.shuffle.partitions: many"])
+def test_a_bad_spark_setting_is_the_users_fault(four, tmp_path, setting):
+    (job := tmp_path / "job.yaml").write_text(
+        f"input: {four}\nout: {tmp_path}\nspark: {{{setting}}}\nsteps: [count]"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-m", "textmine_spark", "run", job], capture_output=True, text=True
+    )
+    assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
+
+
 def test_a_fresh_process_prints_only_our_own_lines(four, tmp_path):
     command = [sys.executable, "-m", "textmine_spark", "count", four, "--out", tmp_path / "out", "--quiet"]
     ended = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -86,6 +86,18 @@ def test_a_variables_value_stays_text(read):
     assert (pipeline.settings.input, pipeline.steps[0].options.k) == (("a/x: ${k}",), 3)
 
 
+def test_a_dict_takes_variables_too():
+    pipeline = Pipeline.from_mapping({"input": "a", "out": "b/${day}", "steps": ["count"]}, {"day": "x"})
+    assert pipeline.settings.out == "b/x"
+
+
+def test_later_steps_follow_a_tokenize_step(read):
+    options = (
+        read("input: a\nout: b\nsteps: [{step: tokenize, language: de, text: body}, count]").steps[1].options
+    )
+    assert (options.language, options.text) == ("de", "body")
+
+
 def test_a_step_overrides_the_pipelines_tokenizer(read):
     steps = read(
         "input: a\nout: b\ntokenize: {language: de}\nsteps: [count, {step: tf-idf, language: fr}]"

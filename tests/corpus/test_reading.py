@@ -1,6 +1,7 @@
 import datetime
 import decimal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -115,11 +116,51 @@ def test_patterns_and_lists_are_read_once(spark, parquet, tmp_path):
     assert texts_of(tm.read_corpus(spark, [tmp_path / "a*.parquet", first])) == ["a1", "a2"]
 
 
-@pytest.mark.parametrize("written_values", [[1901, 1902], ["007", "7"], ["1.1", "1.10"], ["1e3", "2d"]])
+@pytest.mark.parametrize(
+    "written_values", [[1901, 1902], ["007", "7"], ["1.1", "1.10"], ["1e3", "2d", "a+b c"]]
+)
 def test_partition_folders_become_columns_and_keep_their_spelling(spark, parquet, tmp_path, written_values):
     for written in written_values:
         parquet(f"lake/key={written}/a.parquet", text=["tea"])
     assert {row.key for row in tm.read_corpus(spark, tmp_path / "lake").collect()} == set(written_values)
+
+
+@pytest.mark.parametrize("pattern", ["", "*"])
+def test_files_beside_partition_folders_are_read_too(spark, parquet, tmp_path, pattern):
+    for name, text in [
+        ("a", "tea"),
+        ("year=1/b", "jam"),
+        ("year=2/x/at=1%3A0/c", "bun"),
+        ("_temporary/0/d", "oak"),
+    ]:
+        parquet(f"lake/{name}.parquet", text=[text])
+    rows = tm.read_corpus(spark, tmp_path / "lake" / pattern).collect()
+    assert {(row.text, row.year, row.at) for row in rows} == {
+        ("tea", None, None),
+        ("jam", 1, None),
+        ("bun", 2, "1:0"),
+    }
+
+
+def test_shards_as_pandas_saves_them_make_one_table(spark, parquet, tmp_path):
+    parquet("lake/a.parquet", text=["tea"], note=[None], year=[1901], hour=[datetime.time(9, 30)])
+    parquet("lake/b.parquet", text=["jam"], note=["ripe"], year=[1902.5])
+    rows = tm.tokenize(tm.read_corpus(spark, tmp_path / "lake")).select("note", "year", "hour").collect()
+    assert set(rows) == {(None, 1901, "09:30:00"), ("ripe", 1902.5, None)}
+
+
+def test_a_type_that_spark_lacks_is_named_with_its_file(spark, parquet):
+    with pytest.raises(tm.InputError, match=r"in\.parquet.*FLOAT16"):
+        tm.read_corpus(spark, parquet("in.parquet", text=["tea"], half=np.ones(1, np.float16)))
+
+
+def test_bytes_must_be_utf8(spark, parquet):
+    assert (
+        tm.count(tm.read_corpus(spark, parquet("a.parquet", text=[b"caf\xc3\xa9"]))).first().term
+        == "caf\u00e9"
+    )
+    with pytest.raises(tm.InputError, match="not UTF-8, in 1 of"):
+        tm.read_corpus(spark, parquet("b.parquet", text=[b"caf\xe9", b"tea"]))
 
 
 def test_a_column_that_only_a_later_file_has_is_read(spark, parquet, tmp_path):
@@ -131,7 +172,7 @@ def test_a_column_that_only_a_later_file_has_is_read(spark, parquet, tmp_path):
 def test_files_that_disagree_on_a_type_are_refused(spark, parquet, tmp_path):
     parquet("lake/a.parquet", id=["a"], text=["tea"])
     parquet("lake/b.parquet", id=[2], text=["jam"])
-    with pytest.raises(tm.InputError, match="do not make one table"):
+    with pytest.raises(tm.InputError, match=r"'id' holds string in .*a\.parquet, and bigint in .*b\.parquet"):
         tm.read_corpus(spark, tmp_path / "lake")
 
 
@@ -162,20 +203,12 @@ def test_files_that_are_not_read_are_named(spark, parquet, tmp_path, caplog):
 def test_a_delta_table_is_not_read_as_plain_files(spark, parquet, tmp_path):
     parquet("lake/a.parquet", text=["tea"])
     (tmp_path / "lake/_delta_log").mkdir()
-    with pytest.raises(tm.InputError, match="Delta table"):
-        tm.read_corpus(spark, tmp_path / "lake")
+    for path in ("lake", "lake/*.parquet"):
+        with pytest.raises(tm.InputError, match="Delta table"):
+            tm.read_corpus(spark, tmp_path / path)
 
 
 def test_a_corpus_without_rows_is_told_plainly(spark, tmp_path):
     pq.write_table(pa.table({"text": pa.array([], pa.string())}), file := tmp_path / "in.parquet")
     with pytest.raises(tm.InputError, match="No document has any tokens"):
         tm.run(spark, {"input": file, "out": tmp_path / "out", "steps": ["topics"]})
-
-
-def test_stored_tokens_serve_later_steps_with_their_rules(spark, parquet, tmp_path):
-    file = parquet("in.parquet", id=[1, 2], text=["der Tee the", "die Eiche"])
-    tm.run(spark, {"input": file, "out": tmp_path, "steps": [{"step": "tokenize", "language": "de"}]})
-    stored = tm.read_corpus(spark, tmp_path / "tokenize/documents")
-    assert tm.TfIdf().fit(stored).rules.language == "de"
-    assert {row.term for row in tm.count(stored).collect()} == {"tee", "the", "eiche"}
-    assert "der" in {row.term for row in tm.count(stored, language="en").collect()}

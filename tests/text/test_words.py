@@ -51,7 +51,7 @@ def test_verbatim_cuts_as_icu_does(text, expected):
     [
         ("Good.<br /><br />Bad <a href='x.html'>link</a>", "good bad link"),
         ("<script>var hidden</script>seen<!-- unseen -->", "seen"),
-        ("tea <and jam> bun", "tea and jam bun"),
+        ("tea <and jam = oak> bun <a href = 'x'>", "tea and jam oak bun"),
         ("see https://example.org/a?b=c or www.example.org, ann@example.org now", "see or now"),
         ("fish &amp; caf&eacute;", "fish caf\u00e9"),
         ("Emma's _very_ 1816 end.next U.S.A. x", "emma very end next u.s.a"),
@@ -101,8 +101,26 @@ def test_numbers_and_short_words_can_stay():
     ],
 )
 def test_a_stop_list_reads_as_people_save_it(tmp_path, content):
-    (file := tmp_path / "stop.txt").write_bytes(content)
+    (file := tmp_path / "stop.csv").write_bytes(content)
     assert tokens("the caf\u00e9 tea jam", stop_words=file) == ["tea", "jam"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kept"),
+    [("stop.csv", "word\ntea\n", ["word", "jam"]), ("stop.txt", "tea, word\njam, bun", [])],
+)
+def test_only_a_table_has_a_header(tmp_path, name, content, kept):
+    (file := tmp_path / name).write_text(content)
+    assert tokens("word tea jam", stop_words=file) == kept
+
+
+def test_stop_words_as_people_type_them(caplog):
+    assert tokens("Mr. Tea of the U.S. jam", stop_words=["Mr.", "U.S.", "snowball", "e-mail"]) == [
+        "tea",
+        "jam",
+    ]
+    assert "cannot match" in caplog.text
+    assert "e-mail" in caplog.text
 
 
 def test_a_spreadsheet_is_no_stop_list(tmp_path):

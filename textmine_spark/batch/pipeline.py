@@ -8,11 +8,12 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from textmine_spark.batch.yaml_file import read_pipeline_file
+from textmine_spark.batch.yaml_file import read_pipeline_file, with_variables
 from textmine_spark.errors import SettingsError, did_you_mean
 from textmine_spark.options.base import Location, Options
 from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
+from textmine_spark.text.stop_words import read_stop_list
 
 Checked = TypeVar("Checked", bound=Options)
 
@@ -63,6 +64,11 @@ class Pipeline:
         return cls.check(*read_pipeline_file(path, variables))
 
     @classmethod
+    def from_mapping(cls, values: Mapping[str, Any], variables: Mapping[str, Any]) -> "Pipeline":
+        faults: list[str] = []
+        return cls.check(with_variables(dict(values), variables, faults), faults)
+
+    @classmethod
     def check(cls, values: Mapping[str, Any], earlier_faults: Iterable[str] = ()) -> "Pipeline":
         faults = list(earlier_faults)
         values = _plain_keys(values, "", faults)
@@ -80,7 +86,12 @@ class Pipeline:
         steps = []
         for number, entry in enumerate(listed, 1):
             place = f"Step {number}: " if len(listed) > 1 else ""
-            steps.append(_step(entry, columns, tokenizer, kinds, place, faults))
+            steps.append(step := _step(entry, columns, tokenizer, kinds, place, faults))
+            if step and step.name == step.kind == "tokenize":
+                # Whoever writes this step means its tokens for the steps that follow.
+                chosen = step.options.model_dump(exclude_unset=True)
+                columns = {name: chosen.pop(name) for name in ColumnOptions.model_fields if name in chosen}
+                tokenizer = chosen
         if faults or not settings:
             raise SettingsError(*dict.fromkeys(faults))
         return cls(settings, [step for step in steps if step])
@@ -141,7 +152,10 @@ def _checked(
     options: type[Checked], values: Mapping[str, Any], place: str, faults: list[str]
 ) -> Checked | None:
     try:
-        return options.check(values)
+        checked = options.check(values)
+        if isinstance(checked, TokenizeOptions) and (file := checked.stop_list_file):
+            read_stop_list(file)
+        return checked
     except SettingsError as error:
         faults += [place + fault for fault in error.faults]
         return None

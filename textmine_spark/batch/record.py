@@ -42,7 +42,10 @@ class RunRecord:
         redone = {step["name"] for step in self.values["steps"] if step["outcome"] == "done"}
         self.values["earlier_steps"] = [step for step in self._earlier_steps if step["name"] not in redone]
         self.values["seconds"] = round(time.monotonic() - self._started, 2)
-        self._file.write_json(self.values)
+        # A record that a crash cut short would look like somebody else's file.
+        (draft := self._file.at(f"{self._file.uri}.new")).write_json(self.values)
+        self._file.delete()
+        draft.move_to(self._file)
 
     def _read_earlier_steps(self) -> list[dict[str, Any]]:
         if not self._file.exists() or not self._file.matches()[0].size:

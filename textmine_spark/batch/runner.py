@@ -14,7 +14,7 @@ from textmine_spark.batch.accounts import Account
 from textmine_spark.batch.pipeline import Pipeline, Step
 from textmine_spark.batch.record import RunRecord, recording
 from textmine_spark.batch.sources import Sources
-from textmine_spark.batch.steps import LEFT_OUT, STEPS, Result, check_columns
+from textmine_spark.batch.steps import LEFT_OUT, RESCUED_MODEL, STEPS, Result, check_columns
 from textmine_spark.corpus.files import CorpusFiles, find_files
 from textmine_spark.corpus.parquet import naming_unreadable_files, read_files
 from textmine_spark.errors import InputError, TextmineError
@@ -27,14 +27,15 @@ from textmine_spark.storage.published import publish, refuse_foreign_files, stag
 
 log = logging.getLogger(__name__)
 
-RESCUED_MODEL = "rescued-model"
-
 
 def run(spark: SparkSession, pipeline: str | Path | Mapping[str, Any], /, **variables: Any) -> dict[str, Any]:
     """Run a pipeline, given as a YAML file or as a dict of the same shape. Returns what `run.json` holds."""
-    checked = (
-        Pipeline.check(pipeline) if isinstance(pipeline, Mapping) else Pipeline.from_file(pipeline, variables)
-    )
+    if isinstance(pipeline, Mapping):
+        checked = Pipeline.from_mapping(pipeline, variables)
+    else:
+        checked = Pipeline.from_file(pipeline, variables)
+    if checked.settings.master or checked.settings.spark:
+        log.warning("Spark runs already, so the pipeline's 'master' and 'spark' do not apply.")
     return run_pipeline(spark, checked)
 
 

@@ -1,6 +1,7 @@
 """Starting Spark: quiet, on loopback, and with memory to match the machine."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Mapping
@@ -8,8 +9,9 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import psutil
+from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
-from pyspark.errors import PySparkRuntimeError
+from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
@@ -53,7 +55,16 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
         conf.setIfMissing(name, value)
     # A task's failure reaches Python as an exception, so a local log would only repeat it.
     _set_log_level(conf.get("spark.log.level") or ("OFF" if is_local else "WARN"))
-    return SparkSession.builder.config(conf=conf).getOrCreate()
+    try:
+        session = SparkSession.builder.config(conf=conf).getOrCreate()
+        # SQL settings are parsed on first use.
+        session._jsparkSession.sessionState()
+    except (Py4JJavaError, PySparkException) as error:
+        causes = re.findall(r"(?m)^(?:: |Caused by: )[\w.$]+: (.+)", str(error)) or [str(error)]
+        raise SettingsError(
+            f"Spark did not start. Check its master and settings: {causes[-1]:.500}"
+        ) from None
+    return session
 
 
 def _set_log_level(name: str) -> None:

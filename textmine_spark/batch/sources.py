@@ -2,9 +2,10 @@
 
 from pyspark.sql import DataFrame
 
+from textmine_spark.corpus.documents import documents_from
 from textmine_spark.corpus.models import TokenModel
-from textmine_spark.corpus.parquet import documents_from
-from textmine_spark.corpus.tokens import KeptTokens, Tokens, TokenSource
+from textmine_spark.corpus.token_source import TokenSource
+from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.options.text import ColumnOptions
 
 

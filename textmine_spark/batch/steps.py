@@ -7,7 +7,8 @@ from typing import Any
 from textmine_spark.batch.sources import Sources
 from textmine_spark.corpus.documents import text_columns
 from textmine_spark.corpus.models import TokenModel
-from textmine_spark.corpus.tokens import KeptTokens, Tokens, TokenSource, token_table
+from textmine_spark.corpus.token_source import TokenSource
+from textmine_spark.corpus.tokens import KeptTokens, Tokens, token_table
 from textmine_spark.corpus.units import grouping_columns, units_by
 from textmine_spark.options.steps import ApplyOptions, SentimentOptions, TransformOptions
 from textmine_spark.options.terms import CountOptions, TfIdfOptions, VocabularyOptions
@@ -23,6 +24,7 @@ from textmine_spark.topics.lda import fit_topics
 # A step without a row for each document gives every document's status under this name.
 # The runner keeps only the rows of those without a result.
 LEFT_OUT = "left_out"
+RESCUED_MODEL = "rescued-model"
 
 
 @dataclass
@@ -91,7 +93,7 @@ def _topics(sources: Sources, options: TopicOptions) -> Result:
 
 def _apply(sources: Sources, options: ApplyOptions) -> Result:
     model = sources.models.get(options.model) or load_model(sources.rows.sparkSession, options.model)
-    settled = model.with_fitted_columns(options, sources.rows.columns)
+    settled = model.with_fitted_columns(options, sources.rows)
     tokens = sources.tokens(
         settled, TokenSource.for_model(sources.documents(settled), model.rules, settled.text)
     )
@@ -104,8 +106,8 @@ def _apply(sources: Sources, options: ApplyOptions) -> Result:
 STEPS = {
     "tokenize": Definition(_tokenize, ("documents",)),
     "count": Definition(_count, ("counts", LEFT_OUT)),
-    "tf-idf": Definition(_tf_idf, ("weights", LEFT_OUT, "model")),
+    "tf-idf": Definition(_tf_idf, ("weights", LEFT_OUT, "model", RESCUED_MODEL)),
     "sentiment": Definition(_sentiment, ("documents",)),
-    "topics": Definition(_topics, ("summary", "topic_terms", "documents", "model")),
+    "topics": Definition(_topics, ("summary", "topic_terms", "documents", "model", RESCUED_MODEL)),
     "apply": Definition(_apply, ("documents", LEFT_OUT)),
 }

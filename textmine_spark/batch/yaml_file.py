@@ -35,7 +35,7 @@ def read_pipeline_file(path: str | Path, variables: Mapping[str, Any]) -> tuple[
         raise SettingsError(f"{path} is not a pipeline. It needs the keys input, out and steps.")
     builder = _Builder(path)
     settings = builder.build(root, 0)
-    return _with_variables(settings, variables, builder.faults), builder.faults
+    return with_variables(settings, variables, builder.faults), builder.faults
 
 
 class _Builder:
@@ -67,7 +67,7 @@ class _Builder:
         return merged | own
 
 
-def _with_variables(settings: dict[str, Any], given: Mapping[str, Any], faults: list[str]) -> dict[str, Any]:
+def with_variables(settings: dict[str, Any], given: Mapping[str, Any], faults: list[str]) -> dict[str, Any]:
     """Fill in each `${name}`. A given name that no value uses must be one of the pipeline's own keys."""
     defaults = settings.pop("variables", None) or {}
     if not isinstance(defaults, dict):

@@ -13,9 +13,10 @@ from textmine_spark.errors import InputError, did_you_mean, some_of
 log = logging.getLogger(__name__)
 
 # Column metadata. It travels with a column through Spark's operations and Parquet files.
-CHECKED_ID = "textmine.id"
+# On the id: the name of the text column, which so outlives a change to that column.
 TEXT = "textmine.text"
-RULES = "textmine.rules"
+# On tokens: the rules that they were cut by. On their text: that it has not changed since.
+RULES, TOKENIZED = "textmine.rules", "textmine.tokenized"
 REPLACEABLE = "textmine.result"
 
 
@@ -48,12 +49,12 @@ def marked(frame: DataFrame, mark: str) -> str | None:
     return next((field.name for field in frame.schema if mark in field.metadata), None)
 
 
-def move_mark(frame: DataFrame, mark: str, name: str | None) -> DataFrame:
+def move_mark(frame: DataFrame, mark: str, name: str | None, value: Any = True) -> DataFrame:
     """Leave the mark on this column alone."""
 
     def metadata(field: StructField) -> dict[str, Any]:
         others = {key: value for key, value in field.metadata.items() if key != mark}
-        return {**others, mark: True} if field.name == name else others
+        return {**others, mark: value} if field.name == name else others
 
     return frame.select(
         *(column(field.name).alias(field.name, metadata=metadata(field)) for field in frame.schema)

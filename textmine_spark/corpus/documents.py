@@ -1,15 +1,17 @@
 """Documents: rows with one unique `id`, and a column of text."""
 
+import logging
+from collections import Counter
 from collections.abc import Callable
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, NullType, StringType, StructField, StructType
 
 from textmine_spark.corpus.columns import (
-    CHECKED_ID,
     REPLACEABLE,
+    RULES,
     TEXT,
     beside,
     column,
@@ -19,35 +21,68 @@ from textmine_spark.corpus.columns import (
     marked,
     move_mark,
 )
+from textmine_spark.corpus.ids import check_ids, id_from_content, trust_ids
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.options.text import ColumnOptions
-from textmine_spark.progress import stage
 
 STATUS = StructField("status", StringType(), metadata={REPLACEABLE: True})
 
-_IDS_NAMED = 10
+log = logging.getLogger(__name__)
 
 
 def as_documents(frame: DataFrame, options: ColumnOptions) -> DataFrame:
-    """Mark the text column, and give each row its id. Ids are checked unless an earlier call did."""
+    """Give each row its unique id, and note which column holds the text."""
     if not isinstance(frame, DataFrame):
         raise InputError(
             f"Expected a Spark DataFrame, not {type(frame).__name__}. Use read_corpus for files."
         )
-    frame = move_mark(frame, TEXT, text_field(frame, options.text).name)
+    if repeated := [name for name, uses in Counter(map(str.lower, frame.columns)).items() if uses > 1]:
+        raise InputError(f"Several columns are called {some_of(repeated)}. Rename or drop all but one.")
+    text = text_field(frame, options.text)
+    if isinstance(text.dataType, BinaryType):
+        _require_utf8(frame, text)
     name = find_column(frame.columns, options.id, "id") if options.id else look_up(frame.columns, "id")
-    if name == "id" and CHECKED_ID in frame.schema[name].metadata:
-        return frame
-    if name:
-        _check_ids(frame, name)
-    identifier = column(name) if name else _id_from_content(frame)
     others = [field for field in frame.schema if not (field.name == name and name.lower() == "id")]
-    return move_mark(frame.select(identifier.alias("id"), *beside(others, ["id"])), CHECKED_ID, "id")
+    identifier = column(name) if name else id_from_content(frame)
+    documents = with_text(frame.select(identifier.alias("id"), *beside(others, ["id"])), text.name)
+    if name:
+        check_ids(documents, name)
+    else:
+        trust_ids(documents)
+    return documents
+
+
+def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
+    """Stored rows as documents. A `tokens` column counts only if `tokenize` made it, or it is the text."""
+    documents = as_documents(rows, options)
+    if "tokens" not in rows.columns or text_field(documents).name == "tokens":
+        return documents
+    if RULES in rows.schema["tokens"].metadata:
+        return documents
+    if holds_tokens(rows.schema["tokens"]):
+        log.warning(
+            "The text is cut afresh. To use the column 'tokens' instead, name it with the option 'text'."
+        )
+    return documents.select(*beside(documents.schema, ["tokens"]))
+
+
+def with_text(documents: DataFrame, name: str) -> DataFrame:
+    return move_mark(documents, TEXT, "id", name)
+
+
+def chosen_text(frame: DataFrame) -> str | None:
+    """The column that an earlier call took for the text, if it is still there."""
+    holder = marked(frame, TEXT)
+    return holder and look_up(frame.columns, frame.schema[holder].metadata[TEXT])
+
+
+def default_text(frame: DataFrame) -> str | None:
+    return chosen_text(frame) or look_up(frame.columns, "text") or look_up(frame.columns, "tokens")
 
 
 def text_field(frame: DataFrame, name: str | None = None) -> StructField:
     """The column of text, or of ready tokens where there is no text."""
-    name = name or marked(frame, TEXT) or look_up(frame.columns, "text") or look_up(frame.columns, "tokens")
+    name = name or default_text(frame)
     field = frame.schema[find_column(frame.columns, name or "text", "text")]
     if not (isinstance(field.dataType, StringType | BinaryType | NullType) or holds_tokens(field)):
         texts = [f"'{other.name}'" for other in frame.schema if isinstance(other.dataType, StringType)]
@@ -86,21 +121,9 @@ def with_results(
     return packed.select(*beside(documents.schema, schema.names), *fields)
 
 
-def _id_from_content(frame: DataFrame) -> Column:
-    """Identical rows are interchangeable, so it does not matter which gets which number."""
-    row = F.to_json(F.struct(*map(column, sorted(frame.columns))), {"timeZone": "UTC"})
-    digest = F.substring(F.sha2(row, 256), 1, 20)
-    return F.concat_ws("-", digest, F.row_number().over(Window.partitionBy(digest).orderBy(digest)))
-
-
-def _check_ids(frame: DataFrame, name: str) -> None:
-    uses = frame.groupBy(column(name).cast("string").alias("id")).count()
-    with stage("Checking ids", frame.sparkSession):
-        faulty = uses.where("count > 1 or id is null").orderBy("id").limit(_IDS_NAMED + 1).collect()
-    advice = "Mend them, or name another column with the option 'id'."
-    if faulty and faulty[0].id is None:
-        raise InputError(f"The id column '{name}' is empty in {faulty[0]['count']:,} of the rows. {advice}")
-    if faulty:
-        named = ", ".join(f"'{row.id:.80}' ({row['count']:,} rows)" for row in faulty[:_IDS_NAMED])
-        more = " and more" if len(faulty) > _IDS_NAMED else ""
-        raise InputError(f"The id column '{name}' has duplicates: {named}{more}. {advice}")
+def _require_utf8(frame: DataFrame, text: StructField) -> None:
+    if rows := frame.where(~F.is_valid_utf8(as_input(text))).count():
+        raise InputError(
+            f"The column '{text.name}' holds bytes that are not UTF-8, in {rows:,} of the rows. "
+            "Decode it first, as with Spark's decode(column, 'ISO-8859-1')."
+        )

@@ -7,11 +7,18 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.columns import look_up
-from textmine_spark.corpus.documents import as_documents
-from textmine_spark.corpus.tokens import Tokens, TokenSource
+from textmine_spark.corpus.documents import as_documents, chosen_text, text_field
+from textmine_spark.corpus.token_source import TokenSource
+from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.options.steps import TransformOptions
+from textmine_spark.options.text import TokenOptions
 from textmine_spark.storage.models import SavedModel, Stored
 from textmine_spark.text.rules import TextRules
+
+
+def fitted_settings(options: TokenOptions, tokens: Tokens) -> dict[str, Any]:
+    text = text_field(tokens.documents).name if tokens.source.rules else tokens.source.column
+    return {**options.model_dump(mode="json"), "text": text}
 
 
 class TokenModel(SavedModel):
@@ -33,17 +40,18 @@ class TokenModel(SavedModel):
         rules = details.pop("rules")
         return cls(stored.terms, rules and TextRules.from_json(rules), details)
 
-    def with_fitted_columns(self, options: TransformOptions, columns: list[str]) -> TransformOptions:
-        """New documents may have their text and ids in the columns that the model was fitted on."""
+    def with_fitted_columns(self, options: TransformOptions, frame: DataFrame) -> TransformOptions:
+        """Unless told otherwise, new documents have their text and ids where the fitted ones had them."""
+        if not isinstance(frame, DataFrame) or chosen_text(frame):
+            return options
         fitted = {
             name: self.details["settings"].get(name) for name in ("text", "id") if not getattr(options, name)
         }
-        return options.model_copy(
-            update={name: value and look_up(columns, value) for name, value in fitted.items()}
-        )
+        found = {name: value and look_up(frame.columns, value) for name, value in fitted.items()}
+        return options.model_copy(update=found)
 
     def apply_to(self, frame: DataFrame, options: TransformOptions) -> DataFrame:
-        options = self.with_fitted_columns(options, getattr(frame, "columns", []))
+        options = self.with_fitted_columns(options, frame)
         documents = as_documents(frame, options)
         source = TokenSource.for_model(documents, self.rules, options.text)
         return self.results_for(Tokens(documents, source), options)

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,11 +13,12 @@ from urllib.parse import unquote
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
+from pyspark.sql.types import NumericType, StructType
 
-from textmine_spark.corpus.columns import CHECKED_ID, RULES, TEXT, beside, column, marked, move_mark
-from textmine_spark.corpus.documents import as_documents, text_field
+from textmine_spark.corpus.columns import column
+from textmine_spark.corpus.documents import documents_from
 from textmine_spark.corpus.files import CorpusFiles, find_files
+from textmine_spark.corpus.partition_folders import partition_types, with_partitions
 from textmine_spark.errors import InputError
 from textmine_spark.options.base import takes
 from textmine_spark.options.text import ColumnOptions
@@ -27,8 +30,20 @@ _READER = {
     "ignoreCorruptFiles": False,
     "ignoreMissingFiles": False,
     "parquet.page.verify-checksum.enabled": True,
+    # This turns off Spark's discovery of partitions.
+    "recursiveFileLookup": True,
 }
-_SURVIVES_TYPING = re.compile(r"0|-?[1-9]\d*|\d{4}-\d\d-\d\d|[^\d.+-].*")
+# By default Spark refuses or mistakes what pandas saves: nanoseconds, times of day, columns of nulls.
+_WHILE_OPENING = (
+    "spark.sql.timestampNanosTypes.enabled",
+    "spark.sql.timeType.enabled",
+    "spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled",
+)
+_USABLE_TYPES = {
+    r"timestamp_ntz\(9\)": "timestamp_ntz",
+    r"timestamp_ltz\(9\)": "timestamp",
+    r"time\(\d\)": "string",
+}
 
 
 @takes(ColumnOptions)
@@ -39,72 +54,88 @@ def read_corpus(spark: SparkSession, path: str | Path | Sequence[str | Path], **
         return documents_from(read_files(spark, find_files(spark, path)), checked)
 
 
-def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
-    """Stored rows as documents. A `tokens` column counts only if `tokenize` made it of this text."""
-    text = text_field(rows, options.text).name
-    documents = as_documents(move_mark(rows, CHECKED_ID, None), options)
-    if text == "tokens" or "tokens" not in rows.columns:
-        return documents
-    if RULES in rows.schema["tokens"].metadata and text == marked(rows, TEXT):
-        return documents
-    return documents.select(*beside(documents.schema, ["tokens"]))
-
-
 def read_files(spark: SparkSession, found: CorpusFiles) -> DataFrame:
-    reader = spark.read.options(**_READER)
-    root, paths = found.roots[0], [literally(file.uri) for file in found.files]
-    # Folders such as year=1901 become columns.
-    values = {value for path in paths for value in re.findall("=([^/]*)/", path[len(root.uri) :])}
-    if values and len(found.roots) == 1:
-        reader = reader.option("basePath", root.uri)
-    settings = {
-        # pandas saves its times in nanoseconds, which Spark refuses by default.
-        "spark.sql.timestampNanosTypes.enabled": True,
-        # Spark would turn 007 into 7.
-        "spark.sql.sources.partitionColumnTypeInference.enabled": all(
-            map(_SURVIVES_TYPING.fullmatch, values)
-        ),
-    }
-    try:
-        with naming_unreadable_files(), _configured(spark, settings):
-            return _in_microseconds(reader.parquet(*paths))
-    except (PySparkException, Py4JJavaError) as error:
-        causes = re.findall(
-            r"\[(?:CANNOT_MERGE_INCOMP|COLUMN_ALREADY|CONFLICTING_|PARQUET_TYPE)\w+\] (.*)", _told(error)
-        )
-        if not causes:
-            raise
-        cause = causes[-1].partition(" SQLSTATE")[0]
-        raise InputError(f"The files in {root} do not make one table. {cause}") from None
+    partitions, uris = partition_types(found.relative_paths), [file.uri for file in found.files]
+
+    def read(some: list[str]) -> DataFrame:
+        with naming_unreadable_files():
+            rows = spark.read.options(**_READER).parquet(*map(literally, some))
+            usable = _usable_schema(rows)
+            if partitions:
+                rows = with_partitions(rows, partitions, usable.names)
+            return _cast_to(rows, usable)
+
+    with _enabled(spark, _WHILE_OPENING):
+        try:
+            return read(uris)
+        except (PySparkException, Py4JJavaError):
+            pass
+        # Spark merges only equal types, and does not say which column or file is at fault.
+        alike: dict[StructType, list[str]] = defaultdict(list)
+        for uri in uris:
+            with _naming_unusable_columns(uri):
+                alike[read([uri]).schema].append(uri)
+        _require_compatible({some[0]: schema for schema, some in alike.items()})
+        return reduce(lambda rows, more: rows.unionByName(more, True), map(read, alike.values()))
 
 
 @contextmanager
-def _configured(spark: SparkSession, settings: dict[str, bool]) -> Iterator[None]:
+def _enabled(spark: SparkSession, settings: Sequence[str]) -> Iterator[None]:
     before = {name: str(spark.conf.get(name)) for name in settings}
     try:
-        for name, value in settings.items():
-            spark.conf.set(name, value)
+        for name in settings:
+            spark.conf.set(name, True)
         yield
     finally:
         for name, old in before.items():
             spark.conf.set(name, old)
 
 
-def _in_microseconds(rows: DataFrame) -> DataFrame:
-    """PySpark has no type for nanoseconds."""
-    stored = rows._jdf.schema().json()
-    usable = stored.replace('"timestamp_ntz(9)"', '"timestamp_ntz"').replace(
-        '"timestamp_ltz(9)"', '"timestamp"'
-    )
-    if usable == stored:
-        return rows
-    fields = StructType.fromJson(json.loads(usable))
-    return rows.select(
-        *(
-            column(field.name).cast(field.dataType).alias(field.name, metadata=field.metadata)
-            for field in fields
-        )
-    )
+def _usable_schema(rows: DataFrame) -> StructType:
+    schema = rows._jdf.schema().json()
+    for stored, usable in _USABLE_TYPES.items():
+        schema = re.sub(f'(?<=[tT]ype":)"{stored}"', f'"{usable}"', schema)
+    return StructType.fromJson(json.loads(schema))
+
+
+def _cast_to(rows: DataFrame, usable: StructType) -> DataFrame:
+    cast = [
+        column(field.name).cast(field.dataType).alias(field.name, metadata=field.metadata) for field in usable
+    ]
+    return rows.select(*cast, *map(column, list(rows._jdf.columns())[len(cast) :]))
+
+
+def _require_compatible(schemas: dict[str, StructType]) -> None:
+    """Nulls join any type, and numbers join numbers."""
+    first: dict[str, tuple[str, Any]] = {}
+    for uri, schema in schemas.items():
+        for field in schema:
+            if field.dataType.simpleString() in ("void", "array<void>"):
+                continue
+            other_uri, other = first.setdefault(field.name.lower(), (uri, field.dataType))
+            kinds = other.simpleString(), field.dataType.simpleString()
+            if kinds[0] != kinds[1] and not (
+                isinstance(other, NumericType) and isinstance(field.dataType, NumericType)
+            ):
+                raise InputError(
+                    f"The files do not make one table: the column '{field.name}' holds {kinds[0]} "
+                    f"in {shown(other_uri)}, and {kinds[1]} in {shown(uri)}."
+                )
+
+
+@contextmanager
+def _naming_unusable_columns(uri: str) -> Iterator[None]:
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        if not (
+            causes := re.findall(r"\[(?:COLUMN_ALREADY|PARQUET_TYPE|UNSUPPORTED_)\w+\] (.*)", _told(error))
+        ):
+            raise
+        cause = causes[-1].partition(" SQLSTATE")[0]
+        raise InputError(
+            f"Spark cannot read a column of {shown(uri)}. {cause} Drop or convert that column."
+        ) from None
 
 
 @contextmanager
@@ -119,8 +150,7 @@ def naming_unreadable_files() -> Iterator[None]:
         if not found:
             raise
         raise InputError(
-            f"Cannot read {shown(unquote(found[1]))}: it is damaged, gone or not Parquet, "
-            "or its columns' types differ from the other files'."
+            f"Cannot read {shown(unquote(found[1]))}: it is damaged, gone or not Parquet."
         ) from None
 
 

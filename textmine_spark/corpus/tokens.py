@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,24 +10,22 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
-from textmine_spark.corpus.columns import REPLACEABLE, RULES, beside, column, holds_tokens
+from textmine_spark.corpus.columns import REPLACEABLE, RULES, TOKENIZED, beside, column, move_mark
 from textmine_spark.corpus.documents import (
     STATUS,
     as_documents,
     as_input,
     text_columns,
-    text_field,
     with_results,
 )
-from textmine_spark.errors import InputError
+from textmine_spark.corpus.ids import id_as_text
+from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.options.base import takes
 from textmine_spark.options.text import TokenOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
-from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
-from textmine_spark.text.words import split_words
 
 # A batch's chosen columns, and its tokens.
 Batches = Iterator[tuple[list[pa.Array], TokenLists]]
@@ -37,59 +34,6 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 
 # Ask for this among the columns, to get a 64-bit hash of each id as a string.
 KEY = "textmine key"
-
-
-@dataclass(frozen=True)
-class TokenSource:
-    """Text and the rules to cut it by, or ready tokens and the rules that made them, if known."""
-
-    column: str
-    ready: bool
-    rules: TextRules | None
-
-    @classmethod
-    def for_options(cls, documents: DataFrame, options: TokenOptions) -> "TokenSource":
-        """Tokens that are there already serve, unless the options ask for others."""
-        ready = cls._ready(documents, options.text)
-        if ready and not options.sets_tokenizer:
-            return ready
-        rules = TextRules.from_options(options)
-        if ready and ready.rules == rules:
-            return ready
-        if holds_tokens(text := text_field(documents)):
-            raise InputError(
-                f"The column '{text.name}' holds ready tokens, so the tokenizer's options cannot apply."
-            )
-        return cls(text.name, False, rules)
-
-    @classmethod
-    def for_model(
-        cls, documents: DataFrame, rules: TextRules | None, text_option: str | None
-    ) -> "TokenSource":
-        """New documents are cut by the rules that the model was fitted with."""
-        ready, text = cls._ready(documents, text_option), text_field(documents)
-        if ready and (holds_tokens(text) or rules is None or ready.rules in (rules, None)):
-            return ready
-        if rules is None:
-            raise InputError(
-                "The model was fitted on ready tokens, so it needs a column of tokens, not text."
-            )
-        return cls(text.name, False, rules)
-
-    @classmethod
-    def _ready(cls, documents: DataFrame, text_option: str | None) -> Self | None:
-        field = text_field(documents)
-        if not text_option and "tokens" in documents.columns and holds_tokens(documents.schema["tokens"]):
-            field = documents.schema["tokens"]
-        if not holds_tokens(field):
-            return None
-        rules = field.metadata.get(RULES)
-        return cls(field.name, True, TextRules.from_json(json.loads(rules)) if rules else None)
-
-    def read(self, values: pa.Array) -> TokenLists:
-        return (
-            TokenLists.from_arrow(values) if self.ready or not self.rules else split_words(values, self.rules)
-        )
 
 
 class Tokens:
@@ -113,7 +57,7 @@ class Tokens:
         def cut(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             return visit((batch.columns[1:], source.read(batch.column(0))) for batch in batches)
 
-        chosen = [F.xxhash64(F.col("id").cast("string")) if name == KEY else column(name) for name in columns]
+        chosen = [F.xxhash64(id_as_text(self.documents)) if name == KEY else column(name) for name in columns]
         numbered = (value.alias(f"c{place}") for place, value in enumerate([self._input, *chosen]))
         return self.documents.select(*numbered).mapInArrow(cut, schema)
 
@@ -190,4 +134,5 @@ def token_table(tokens: Tokens) -> DataFrame:
     if tokens.source.rules:
         metadata[RULES] = json.dumps(tokens.source.rules.to_json())
     schema = StructType([StructField("tokens", ArrayType(StringType()), metadata=metadata), STATUS])
-    return tokens.described(lambda lists: [lists.to_arrow(), lists.statuses()], schema)
+    table = tokens.described(lambda lists: [lists.to_arrow(), lists.statuses()], schema)
+    return table if tokens.source.ready else move_mark(table, TOKENIZED, tokens.source.column)

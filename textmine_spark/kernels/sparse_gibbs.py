@@ -190,7 +190,7 @@ def sample_by_word(
     for word in range(len(ends)):
         if visit == ends[word]:
             continue
-        first, size, word_total = starts[word], np.int64(sizes[word]), _ZERO
+        first, size, word_total = starts[word], sizes[word], _ZERO
         for entry in range(size):
             topic, count = int(np.int64(entry_topics[first + entry])), entry_counts[first + entry]
             scale = per_topic[SCALE * width + topic]

@@ -10,6 +10,10 @@ from textmine_spark.options.base import Options, PathAllowed
 from textmine_spark.options.languages import STOP_LIST_OF, language_code, stop_list_named
 
 
+def _is_list_name(choice: str) -> bool:
+    return choice.lower() in ("snowball", "none") or bool(stop_list_named(choice))
+
+
 class ColumnOptions(Options):
     text: str | None = None
     """The column that holds the text. Default: `text`. Lists of strings are taken as ready tokens."""
@@ -25,7 +29,8 @@ class TokenizeOptions(Options):
 
     stop_words: Annotated[str | tuple[str, ...], PathAllowed] = "snowball"
     """Words to leave out: `snowball` (the language's own list), another list's name such as `german`,
-    a file, or `none`. Python and YAML also take a list of words."""
+    a file, or `none`. Python and YAML also take a list of words, in which `snowball` stands for
+    the whole of that list."""
 
     keep_numbers: bool = False
     """Keep tokens that hold digits and no letter."""
@@ -37,12 +42,17 @@ class TokenizeOptions(Options):
     """Keep every word as Unicode's boundary rules cut it, as tidytext does: numbers, possessives,
     underscores, and the words inside HTML tags and addresses."""
 
+    @property
+    def stop_list_file(self) -> str | None:
+        choice = self.stop_words
+        return choice if isinstance(choice, str) and not _is_list_name(choice) else None
+
     @field_validator("stop_words")
     @classmethod
     def _names_a_list(cls, choice: str | tuple[str, ...]) -> str | tuple[str, ...]:
         if not isinstance(choice, str):
             return choice
-        if choice.lower() in ("snowball", "none") or stop_list_named(choice):
+        if _is_list_name(choice):
             return choice.lower()
         if Path(choice).expanduser().is_file():
             return choice
@@ -52,7 +62,3 @@ class TokenizeOptions(Options):
 
 class TokenOptions(TokenizeOptions, ColumnOptions):
     """Cut each document into tokens."""
-
-    @property
-    def sets_tokenizer(self) -> bool:
-        return not self.model_fields_set.isdisjoint(TokenizeOptions.model_fields)

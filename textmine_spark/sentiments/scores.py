@@ -8,7 +8,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import DoubleType, IntegerType, StructField, StructType
 
 from textmine_spark.corpus.columns import holds_tokens
-from textmine_spark.corpus.documents import STATUS, as_documents, as_input, text_field, with_results
+from textmine_spark.corpus.documents import (
+    STATUS,
+    as_documents,
+    as_input,
+    default_text,
+    text_field,
+    with_results,
+    with_text,
+)
 from textmine_spark.errors import InputError
 from textmine_spark.options.base import takes
 from textmine_spark.options.steps import SentimentOptions
@@ -29,7 +37,9 @@ _SCHEMA = StructType(
 def sentiment(documents: DataFrame, **options: Any) -> DataFrame:
     """Add each document's VADER `score`, its `positive`, `neutral` and `negative` shares, and a `status`."""
     checked = SentimentOptions.check(options)
-    return sentiment_table(as_documents(documents, checked), checked)
+    scored = sentiment_table(as_documents(documents, checked), checked)
+    # Scoring the titles must not make them the text of later steps.
+    return with_text(scored, name) if (name := default_text(documents)) else scored
 
 
 def sentiment_table(documents: DataFrame, options: SentimentOptions) -> DataFrame:

@@ -11,7 +11,7 @@ from pyspark.sql.types import DoubleType, LongType, StringType, StructField, Str
 
 from textmine_spark.corpus.columns import names_beside
 from textmine_spark.corpus.estimators import OptionsEstimator
-from textmine_spark.corpus.models import TokenModel
+from textmine_spark.corpus.models import TokenModel, fitted_settings
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.corpus.units import BagBatches, Units, units_by
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
@@ -76,7 +76,7 @@ def fit_tf_idf(units: Units, tokens: Tokens, options: TfIdfOptions) -> TfIdfMode
         unit, count = "document" if "id" in units.names else "group", vocabulary.units_with_tokens
         cause = f"there is only one {unit}" if count == 1 else f"every term is in all {count:,} {unit}s"
         log.warning("Every tf-idf weight is 0, because %s: idf is the logarithm of 1.", cause)
-    details = {"settings": options.model_dump(mode="json"), "units": vocabulary.units_with_tokens}
+    details = {"settings": fitted_settings(options, tokens), "units": vocabulary.units_with_tokens}
     return TfIdfModel(vocabulary.table.append_column("idf", [idf]), tokens.source.rules, details)
 
 

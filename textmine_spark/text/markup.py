@@ -8,8 +8,10 @@ import html
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# A tag's attributes need an equals sign, so that "a <b and c> d" stays prose.
-_TAG = r"</?[a-z][a-z0-9:-]*(?:\s[^<>=]*=[^<>]*)?\s*/?>|<!doctype[^<>]*>|<\?xml[^<>]*>"
+# A tag's attributes need a name= or an ="value", so that "a <b and c = d> e" stays prose.
+_TAG = (
+    r"</?[a-z][a-z0-9:-]*(?:\s[^<>=]*(?:[^\s<>=]=|=\s*[\x22'])[^<>]*)?\s*/?>|<!doctype[^<>]*>|<\?xml[^<>]*>"
+)
 _HIDDEN = r"<!--.*?-->|<script\b.*?</script\s*>|<style\b.*?</style\s*>"
 _ADDRESS = r"""(?:\b(?:https?|ftp)://|\bwww\.)[!#-;=?-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"""
 _NOT_PROSE = f"(?is){_HIDDEN}|{_TAG}|{_ADDRESS}"

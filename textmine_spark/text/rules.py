@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from textmine_spark.options.text import TokenizeOptions
-from textmine_spark.text.spelling import normalize
 from textmine_spark.text.stop_words import load_stop_words
 
 
@@ -20,14 +19,19 @@ class TextRules:
 
     @classmethod
     def from_options(cls, options: TokenizeOptions) -> Self:
-        listed = normalize(load_stop_words(options.stop_words, options.language), options.language)
         return cls(
             language=options.language,
-            stop_words=tuple(sorted({word.strip("'") for word in listed} - {""})),
+            stop_words=load_stop_words(options.stop_words, options.language),
             keep_numbers=options.keep_numbers or options.verbatim,
             min_length=options.min_length or (1 if options.verbatim else 2),
             verbatim=options.verbatim,
         )
+
+    def as_options(self) -> dict[str, Any]:
+        """The fewest options that give these rules."""
+        basis = {"language": self.language, "verbatim": self.verbatim}
+        usual = asdict(self.from_options(TokenizeOptions.check(basis)))
+        return basis | {name: value for name, value in asdict(self).items() if value != usual[name]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

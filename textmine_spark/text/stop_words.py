@@ -5,12 +5,14 @@ import logging
 import re
 from importlib import resources
 
-from textmine_spark.errors import SettingsError
+from textmine_spark.errors import SettingsError, some_of
 from textmine_spark.options.languages import stop_list_named
 from textmine_spark.storage.text_files import read_text_file
+from textmine_spark.text.spelling import normalize
 
 log = logging.getLogger(__name__)
 
+_OUTER_SIGNS = re.compile(r"^[\s'.#@(-]+|[\s'.,;:!?)-]+$")
 _WORD_HEADERS = {
     "word",
     "words",
@@ -24,31 +26,43 @@ _WORD_HEADERS = {
 }
 
 
-def load_stop_words(choice: str | tuple[str, ...], language: str) -> list[str]:
-    """The words that the `stop_words` option stands for."""
+def load_stop_words(choice: str | tuple[str, ...], language: str) -> tuple[str, ...]:
+    """The words that the `stop_words` option stands for, spelled as tokens are."""
     if not isinstance(choice, str):
-        return list(choice)
-    if choice == "none":
-        return []
-    if name := stop_list_named(language if choice == "snowball" else choice):
+        own = [word for word in choice if word != "snowball"]
+        listed = own + _snowball(language) * (len(own) < len(choice))
+    elif choice == "none":
+        listed = []
+    elif choice == "snowball" or stop_list_named(choice):
+        listed = _snowball(language if choice == "snowball" else choice)
+    else:
+        listed = read_stop_list(choice)
+    words = sorted({_OUTER_SIGNS.sub("", word) for word in normalize(listed, language)} - {""})
+    if several := [word for word in words if re.search(r"[\s/-]", word)]:
+        log.warning(
+            "These stop words cannot match, because tokens end at spaces and hyphens: %s.", some_of(several)
+        )
+    return tuple(words)
+
+
+def _snowball(language: str) -> list[str]:
+    if name := stop_list_named(language):
         return (resources.files(__package__) / "stop_lists" / f"{name}.txt").read_text("utf-8").split()
-    if choice == "snowball":
-        log.warning("There is no Snowball stop list for '%s'. Give your own with stop_words.", language)
-        return []
-    text = read_text_file(choice)
-    if "\0" in text:
-        raise SettingsError(f"The stop list {choice} is not a text file. Save it with one word on each line.")
-    return _parse(text)
+    log.warning("There is no Snowball stop list for '%s'. Give your own with stop_words.", language)
+    return []
 
 
-def _parse(text: str) -> list[str]:
+def read_stop_list(path: str) -> list[str]:
     """Read a table with a `word` column, or else words separated by line breaks, spaces or commas."""
+    text = read_text_file(path)
+    if "\0" in text:
+        raise SettingsError(f"The stop list {path} is not a text file. Save it with one word on each line.")
     lines = [re.sub(r"(^|\s)[#|].*", "", line) for line in text.splitlines()]
-    for number, line in enumerate(lines[:10]):
-        for delimiter in "\t;,":
-            header = [cell.strip(' "').lower() for cell in line.split(delimiter)]
-            columns = [column for column, cell in enumerate(header) if cell in _WORD_HEADERS]
-            rows = list(csv.reader(lines[number + 1 :], delimiter=delimiter)) if columns else []
-            if len(header) > 1 and any(len(row) == len(header) for row in rows):
-                return [row[columns[0]].strip() for row in rows if len(row) > columns[0]]
+    # Only a table has a header: elsewhere, `word` is a word like any other.
+    for number, line in enumerate(lines[:10] if path.lower().endswith((".csv", ".tsv")) else []):
+        delimiter = max("\t;,", key=line.count)
+        header = [cell.strip(' "').lower() for cell in line.split(delimiter)]
+        if columns := [column for column, cell in enumerate(header) if cell in _WORD_HEADERS]:
+            rows = csv.reader(lines[number + 1 :], delimiter=delimiter)
+            return [row[columns[0]].strip() for row in rows if len(row) > columns[0]]
     return re.findall(r'[^\s,;"\[\]]+', "\n".join(lines))

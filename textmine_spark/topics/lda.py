@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.estimators import OptionsEstimator
+from textmine_spark.corpus.models import fitted_settings
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.corpus.units import document_units
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
@@ -46,7 +47,7 @@ def fit_topics(tokens: KeptTokens, options: TopicOptions) -> LDAModel:
         index.destroy()
     weights = TopicWeights.largest_first(estimate)
     details = {
-        "settings": options.model_dump(mode="json"),
+        "settings": fitted_settings(options, tokens),
         "alpha": weights.alpha.tolist(),
         "beta": weights.beta,
         "coherence": npmi_by_document(tokens, vocabulary.terms, weights.top_words(TOP_TERMS), documents),

@@ -1,0 +1,85 @@
+"""Where a step's tokens come from: a column of them, or text and the rules to cut it by."""
+
+import json
+import logging
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from textmine_spark.corpus.columns import RULES, TOKENIZED, holds_tokens
+from textmine_spark.corpus.documents import text_field
+from textmine_spark.errors import InputError
+from textmine_spark.options.text import TokenizeOptions, TokenOptions
+from textmine_spark.text.rules import TextRules
+from textmine_spark.text.token_lists import TokenLists
+from textmine_spark.text.words import split_words
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TokenSource:
+    column: str
+    ready: bool
+    # For ready tokens, the rules that made them, if known.
+    rules: TextRules | None
+
+    @classmethod
+    def for_options(cls, documents: DataFrame, options: TokenOptions) -> "TokenSource":
+        """Tokens that are there already serve. Options change only what they name of those tokens' rules."""
+        text, earlier = text_field(documents), cls._earlier(documents, options.text)
+        given = options.model_dump(include=set(TokenizeOptions.model_fields), exclude_unset=True)
+        if earlier and earlier.ready and not given:
+            return earlier
+        carried = earlier.rules.as_options() if earlier and earlier.rules else {}
+        rules = TextRules.from_options(TokenizeOptions.check(carried | given))
+        if earlier and earlier.rules == rules:
+            return earlier
+        if holds_tokens(text):
+            raise InputError(
+                f"The column '{text.name}' holds ready tokens, so the tokenizer's options cannot apply."
+            )
+        if earlier and not earlier.rules:
+            log.warning("The tokenizer's options cut the text afresh, so the column 'tokens' is not used.")
+        return cls(text.name, False, rules)
+
+    @classmethod
+    def for_model(
+        cls, documents: DataFrame, rules: TextRules | None, text_option: str | None
+    ) -> "TokenSource":
+        """New documents are cut by the rules that the model was fitted with."""
+        earlier, text = cls._earlier(documents, text_option), text_field(documents)
+        if (
+            earlier
+            and earlier.ready
+            and (holds_tokens(text) or rules is None or earlier.rules in (rules, None))
+        ):
+            return earlier
+        if rules is None:
+            raise InputError(
+                "The model was fitted on ready tokens, so it needs a column of tokens, not text."
+            )
+        return cls(text.name, False, rules)
+
+    @classmethod
+    def _earlier(cls, documents: DataFrame, text_option: str | None) -> Self | None:
+        """The documents' own tokens. If their text has changed, it is to be cut by the same rules."""
+        tokens = text = text_field(documents)
+        is_their_text = TOKENIZED in text.metadata
+        if not holds_tokens(text) and "tokens" in documents.columns and (is_their_text or not text_option):
+            tokens = documents.schema["tokens"]
+        if not holds_tokens(tokens):
+            return None
+        if RULES not in tokens.metadata:
+            return cls(tokens.name, True, None)
+        rules = TextRules.from_json(json.loads(tokens.metadata[RULES]))
+        return (
+            cls(tokens.name, True, rules) if tokens is text or is_their_text else cls(text.name, False, rules)
+        )
+
+    def read(self, values: pa.Array) -> TokenLists:
+        return (
+            TokenLists.from_arrow(values) if self.ready or not self.rules else split_words(values, self.rules)
+        )
