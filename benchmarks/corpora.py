@@ -29,8 +29,10 @@ FILES = {
     "uscongress": "uscongress.parquet",
     "imdb_50k": "imdb_50k.parquet",
     "wikipedia_200k": "wikipedia_1m",
+    "wikipedia_other_200k": "wikipedia_1m",
     "wikipedia_1m": "wikipedia_1m",
 }
+_SAMPLES = {"wikipedia_200k": slice(200_000), "wikipedia_other_200k": slice(200_000, 400_000)}
 _MOST_HELD_OUT = 2000
 _MOST_TERMS = 100_000
 _ROWS_PER_GROUP = 12_500
@@ -136,7 +138,7 @@ def _split(name: str) -> tuple[pa.ListArray, pa.ListArray]:
     texts = pq.read_table(SHARED / "data" / FILES[name], columns=["text"])["text"].combine_chunks()
     order = np.random.default_rng(0).permutation(len(texts))
     held = min(_MOST_HELD_OUT, len(texts) // 5)
-    rest = order[held:][: 200_000 if name == "wikipedia_200k" else None]
+    rest = order[held:][_SAMPLES.get(name, slice(None))]
     return _tokens(texts.take(np.sort(rest))), _tokens(texts.take(order[:held]))
 
 

@@ -66,6 +66,11 @@ def run_command(*words: object) -> Usage:
     return usage
 
 
+def cpu_named(name: str | None) -> dict[str, str]:
+    """The environment in which Numba compiles for that CPU, and not for this one."""
+    return {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": ""} if name else {}
+
+
 def machine() -> str:
     vectors = "AVX-512" if binding.get_host_cpu_features().get("avx512f") else "no AVX-512"
     cpu = f"{binding.get_host_cpu_name()} ({platform.machine()}, {vectors})"

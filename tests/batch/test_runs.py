@@ -1,6 +1,8 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 
 import pyarrow.parquet as pq
 import pytest
@@ -142,6 +144,20 @@ def test_a_bad_spark_setting_is_the_users_fault(four, tmp_path, setting):
         [sys.executable, "-m", "textmine_spark", "run", job], capture_output=True, text=True
     )
     assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
+
+
+def test_ctrl_c_stops_without_a_traceback_or_leftovers(parquet, tmp_path):
+    file = parquet("in.parquet", text=["The soup was good. " * 20] * 300_000)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "textmine_spark", "sentiment", file, "--out", tmp_path / "out"],
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    while process.poll() is None and not list(tmp_path.glob("out/sentiment/_staging*/documents")):
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate()[1].split()[-3:] == ["Step", "sentiment", "Aborted!"]
+    assert list((tmp_path / "out/sentiment").iterdir()) == []
 
 
 def test_a_fresh_process_prints_only_our_own_lines(four, tmp_path):

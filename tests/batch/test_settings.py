@@ -62,6 +62,7 @@ def test_a_fault_is_told_without_importing_spark_or_a_traceback():
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\xa0"),
         "---\n# My job\n\n" + CLEAN,
         "Input: [in]\nOUT: 'out'\nSteps:\n- Step: TF_IDF\n  Max-Terms: '5'\n",
     ],

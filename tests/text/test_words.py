@@ -123,9 +123,12 @@ def test_stop_words_as_people_type_them(caplog):
     assert "e-mail" in caplog.text
 
 
-def test_a_spreadsheet_is_no_stop_list(tmp_path):
-    (file := tmp_path / "stop.xlsx").write_bytes(b"PK\x03\x04\x14\x00\x00\x00")
-    with pytest.raises(SettingsError, match="not a text file"):
+@pytest.mark.parametrize(
+    ("content", "fault"), [(b"PK\x03\x04\x14\x00", "not a text file"), (b"", "no words")]
+)
+def test_a_spreadsheet_or_an_empty_file_is_no_stop_list(tmp_path, content, fault):
+    (file := tmp_path / "stop").write_bytes(content)
+    with pytest.raises(SettingsError, match=fault):
         tokens("tea", stop_words=file)
 
 

@@ -15,6 +15,8 @@ MOST_VALUES = 200_000
 DEEPEST = 20
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+# Text from a web page has no-break spaces, which YAML does not take for layout.
+_PASTED_SPACES = re.compile(r"(?m)(^|[:,-])[ \xa0]+")
 _NULL_TAG = "tag:yaml.org,2002:null"
 _OVERRIDDEN = ("input", "out", "text", "id", "master")
 
@@ -22,7 +24,7 @@ _OVERRIDDEN = ("input", "out", "text", "id", "master")
 def read_pipeline_file(path: str | Path, variables: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Return the settings and their faults so far. Values stay as typed, so `no` and `007` are text."""
     try:
-        root = yaml.compose(read_text_file(path), yaml.SafeLoader)
+        root = yaml.compose(_PASTED_SPACES.sub(_plain_spaces, read_text_file(path)), yaml.SafeLoader)
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
         place = f", line {mark.line + 1}" if mark else ""
@@ -36,6 +38,10 @@ def read_pipeline_file(path: str | Path, variables: Mapping[str, Any]) -> tuple[
     builder = _Builder(path)
     settings = builder.build(root, 0)
     return with_variables(settings, variables, builder.faults), builder.faults
+
+
+def _plain_spaces(match: re.Match[str]) -> str:
+    return match[0].replace("\xa0", " ")
 
 
 class _Builder:

@@ -1,9 +1,9 @@
 """Running a checked pipeline for the command: Spark's start and stop, and what the terminal shows."""
 
 import logging
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +12,7 @@ from pyspark.sql import SparkSession
 
 from textmine_spark.batch.pipeline import Pipeline
 from textmine_spark.batch.session import start_spark
+from textmine_spark.cli.interrupts import interruptible
 from textmine_spark.progress import console, stage
 from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.storage.published import read_small_table
@@ -39,9 +40,8 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
             runner = meanwhile.submit(import_module, "textmine_spark.batch.runner")
             spark = start_spark(pipeline.settings.master, pipeline.settings.spark)
         try:
-            if not lent:
-                _stop_quietly_on_interrupt(spark)
-            record = runner.result().run_pipeline(spark, pipeline)
+            with nullcontext() if lent else interruptible(spark):
+                record = runner.result().run_pipeline(spark, pipeline)
             if not quiet:
                 _show(HadoopPath.of(spark, pipeline.settings.out), record)
         finally:
@@ -49,19 +49,6 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
                 spark.stop()
     finally:
         logger.removeHandler(lines)
-
-
-def _stop_quietly_on_interrupt(spark: SparkSession) -> None:
-    """PySpark's handler talks to Java on the connection that it has just interrupted."""
-
-    def interrupt(*_: object) -> None:
-        with ThreadPoolExecutor(1) as other_connection:
-            other_connection.submit(spark.sparkContext.cancelAllJobs)
-        # Py4J logs the interruption, with its stack, to the root logger.
-        logging.disable()
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, interrupt)
 
 
 def _show(out: HadoopPath, record: dict[str, Any]) -> None:
