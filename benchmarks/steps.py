@@ -72,10 +72,10 @@ def _spark_ml_tf_idf(corpus: Path, out: str) -> None:
         pa.table({"place": np.arange(len(idf)), "term": counter.vocabulary, "idf": idf})
     )
     vector = F.unwrap_udt("counts")
-    entries = F.inline(F.arrays_zip(vector["indices"].alias("place"), vector["values"].alias("n")))
+    entries = F.inline(F.arrays_zip(vector["indices"], vector["values"])).alias("place", "n")
     rows = counted.select("id", "length", entries).join(F.broadcast(terms), "place")
     rows.selectExpr(
-        "id", "term", "long(n) n", "n / length tf", "idf", "n / length * idf tf_idf"
+        "id", "term", "bigint(n) n", "n / length tf", "idf", "n / length * idf tf_idf"
     ).write.parquet(out)
     spark.catalog.clearCache()
 

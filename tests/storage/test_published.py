@@ -1,11 +1,14 @@
 import json
 from itertools import count
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark.sql.types import StructType
 
 import textmine_spark as tm
+from textmine_spark.storage.computed import Computed
 from textmine_spark.storage.paths import HadoopPath, shown
 from textmine_spark.storage.published import publish, staging_in, write_staged
 
@@ -50,6 +53,27 @@ def test_another_file_system_serves_input_and_output(spark, parquet, tmp_path):
     tm.run(spark, {"input": "viewfs://lake/data/in", "out": "viewfs://lake/data/out", "steps": steps})
     assert tm.load_model(spark, "viewfs://lake/data/out/topics/model").vocabulary == ["jam", "oak", "tea"]
     assert pq.read_table(tmp_path / "out/topics/documents").num_rows == 2
+
+
+@pytest.mark.parametrize("rows", [0, 1, 3_000_000])
+def test_a_table_that_python_encodes_reads_back_whole(spark, tmp_path, rows):
+    schema = StructType().add("n", "long").add("noise", "double")
+
+    def compute(batches):
+        for batch in batches:
+            yield pa.record_batch([batch["id"], np.sin(batch["id"].to_numpy())], schema.names)
+
+    source = spark.range(rows, numPartitions=1 + (rows == 1))
+    table = Computed(
+        schema, lambda finish, layout: source.mapInArrow(lambda some: finish(compute(some)), layout)
+    )
+    folder = HadoopPath.of(spark, tmp_path)
+    with staging_in(folder) as staging:
+        write_staged(table, staging / "table")
+        publish(staging / "table", folder)
+    stored = pq.read_table(tmp_path).sort_by("n")
+    assert np.array_equal(stored["noise"].to_numpy(), np.sin(np.arange(rows)))
+    assert (tm.read_table(spark, tmp_path).schema, tm.read_table(spark, tmp_path).count()) == (schema, rows)
 
 
 def test_a_later_format_is_refused(spark, corpus, tmp_path):

@@ -5,8 +5,9 @@ import time
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -111,15 +112,15 @@ def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
     """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
     tables = dict(result.tables)
     if LEFT_OUT in tables:
-        account = Account(tables[LEFT_OUT])
+        account = Account(cast(DataFrame, tables[LEFT_OUT]))
         tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
     else:
-        account = Account(tables["documents"])
+        account = Account(cast(DataFrame, tables["documents"]))
         tables["documents"] = account.observed
     with staging_in(folder) as staging:
         try:
             for name, table in tables.items():
-                with stage(f"Writing {name}", folder.spark if isinstance(table, DataFrame) else None):
+                with stage(f"Writing {name}", None if isinstance(table, pa.Table) else folder.spark):
                     write_staged(table, staging / name)
         except BaseException:
             if result.model:

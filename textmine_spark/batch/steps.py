@@ -97,10 +97,10 @@ def _apply(sources: Sources, options: ApplyOptions) -> Result:
     tokens = sources.tokens(
         settled, TokenSource.for_model(sources.documents(settled), model.rules, settled.text)
     )
-    tables: dict[str, Table] = {"documents": model.results_for(tokens, settled)}
-    if isinstance(model, TfIdfModel):
-        tables[LEFT_OUT] = status_table(tokens, model.terms["term"].combine_chunks())
-    return Result(tables)
+    if not isinstance(model, TfIdfModel):
+        return Result({"documents": model.results_for(tokens, settled)})
+    statuses = status_table(tokens, model.terms["term"].combine_chunks())
+    return Result({"documents": model.weights_for(tokens, settled), LEFT_OUT: statuses})
 
 
 STEPS = {

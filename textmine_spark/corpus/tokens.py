@@ -35,6 +35,8 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 # Ask for this among the columns, to get a 64-bit hash of each id as a string.
 KEY = "textmine key"
 
+_BATCH_BYTES = 6 * 2**20
+
 
 class Tokens:
     """Tokens that are cut afresh for each use."""
@@ -55,7 +57,7 @@ class Tokens:
         source = self.source
 
         def cut(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            return visit((batch.columns[1:], source.read(batch.column(0))) for batch in batches)
+            return visit((batch.columns[1:], source.read(batch.column(0))) for batch in _joined(batches))
 
         chosen = [F.xxhash64(id_as_text(self.documents)) if name == KEY else column(name) for name in columns]
         numbered = (value.alias(f"c{place}") for place, value in enumerate([self._input, *chosen]))
@@ -121,6 +123,16 @@ class KeptTokens(Tokens):
 
     def release(self) -> None:
         self._kept.release()
+
+
+def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Much work is done once for each distinct word of a batch, so Spark's 10,000 rows are too few."""
+    for first in batches:
+        some, size = [first], first.nbytes
+        while size < _BATCH_BYTES and (batch := next(batches, None)) is not None:
+            some.append(batch)
+            size += batch.nbytes
+        yield pa.concat_batches(some)
 
 
 @takes(TokenOptions)

@@ -16,12 +16,13 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
 from textmine_spark.errors import InputError, some_of
+from textmine_spark.storage.computed import Computed
 from textmine_spark.storage.paths import HadoopPath, literally
 from textmine_spark.version import __version__
 
 FORMAT = 1
 
-Table: TypeAlias = DataFrame | pa.Table
+Table: TypeAlias = DataFrame | Computed | pa.Table
 
 _PART = re.compile(r"part-\d+-textmine-[0-9a-f]{32}\.parquet")
 _MANIFEST = re.compile(r"_manifest-(\d+)\.json")
@@ -41,6 +42,8 @@ def staging_in(folder: HadoopPath) -> Iterator[HadoopPath]:
 def write_staged(table: Table, staged: HadoopPath) -> None:
     if isinstance(table, DataFrame):
         table.write.parquet(staged.uri)
+    elif isinstance(table, Computed):
+        table.write(staged)
     else:
         with (staged / "part-0.parquet").writing() as file:
             pq.write_table(table, file, row_group_size=2**18)

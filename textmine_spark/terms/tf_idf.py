@@ -19,6 +19,7 @@ from textmine_spark.kernels.bags import UNKNOWN
 from textmine_spark.options.base import takes
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.options.terms import TfIdfOptions
+from textmine_spark.storage.computed import Computed
 from textmine_spark.text.token_lists import Bags
 
 log = logging.getLogger(__name__)
@@ -36,19 +37,25 @@ class TfIdfModel(TokenModel):
     kind = "tf-idf"
 
     def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame:
+        return self.weights_for(tokens, options).frame()
+
+    def weights_for(self, tokens: Tokens, options: TransformOptions) -> Computed:
         return self.weights_of(units_by(tokens, options.by or self.details["settings"]["by"]), tokens)
 
-    def weights_of(self, units: Units, tokens: Tokens) -> DataFrame:
-        formula, schema = self.details["settings"]["formula"], StructType([*units.keys, *_RESULTS])
-        index = TermIndex(self.terms["term"].combine_chunks())
+    def weights_of(self, units: Units, tokens: Tokens) -> Computed:
+        formula, index = self.details["settings"]["formula"], TermIndex(self.terms["term"].combine_chunks())
         shared = tokens.spark.sparkContext.broadcast((index, self.terms["idf"].to_numpy()))
+        names = names_beside(units.names, (field.name for field in _RESULTS))
+        keys = (StructField(name, key.dataType) for name, key in zip(names, units.keys, strict=True))
+        schema = StructType([*keys, *_RESULTS])
 
         def weigh_batches(batches: BagBatches) -> Iterator[pa.RecordBatch]:
             for keys, bags in batches:
                 yield pa.record_batch(_weigh(keys, bags, *shared.value, formula), schema.names)
 
-        ours = [field.name for field in _RESULTS]
-        return units.map(weigh_batches, schema).toDF(*names_beside(units.names, ours), *ours)
+        return Computed(
+            schema, lambda finish, layout: units.map(lambda bags: finish(weigh_batches(bags)), layout)
+        )
 
 
 class TfIdf(OptionsEstimator, options=TfIdfOptions):
@@ -66,7 +73,7 @@ def tf_idf(documents: DataFrame, **options: Any) -> DataFrame:
     checked = TfIdfOptions.check(options)
     tokens = Tokens.of(documents, checked)
     units = units_by(tokens if checked.by else KeptTokens(tokens), checked.by)
-    return fit_tf_idf(units, tokens, checked).weights_of(units, tokens)
+    return fit_tf_idf(units, tokens, checked).weights_of(units, tokens).frame()
 
 
 def fit_tf_idf(units: Units, tokens: Tokens, options: TfIdfOptions) -> TfIdfModel:
