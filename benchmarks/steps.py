@@ -104,7 +104,7 @@ def _time_tf_idf(tool: str, corpus: Path) -> float:
     if tool == "Spark ML":
         tm.start_spark(MASTER, {"spark.driver.memory": "12g"})
         return seconds_of(_spark_ml_tf_idf, corpus)
-    return seconds_of(our_step(tm.start_spark(MASTER), step="tf-idf"), corpus, REPEATS)
+    return seconds_of(our_step(tm.start_spark(MASTER), step="tf-idf"), corpus)
 
 
 @click.command()

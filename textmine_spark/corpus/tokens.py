@@ -35,7 +35,7 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 # Ask for this among the columns, to get a 64-bit hash of each id as a string.
 KEY = "textmine key"
 
-_BATCH_BYTES = 6 * 2**20
+_BATCH_BYTES = 10 * 2**20
 
 
 class Tokens:

@@ -1,12 +1,13 @@
 """The terms that a model knows, most frequent first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from textmine_spark.corpus.units import BagBatches, Units
@@ -14,37 +15,32 @@ from textmine_spark.errors import InputError
 from textmine_spark.kernels.bags import UNKNOWN, add_up_codes, renumber
 from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.progress import stage
-from textmine_spark.text.token_lists import TokenLists
+from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
+from textmine_spark.text.buffers import string_buffers
+from textmine_spark.text.token_lists import Bags, TokenLists
 
 _ROWS_PER_MERGE = 2**21
-_COLUMNS = ["term", "n", "documents"]
+# Far below Spark's limits on one value.
+_ROWS_PER_VALUE = 2**17
+_SCHEMA = pa.schema({"term": pa.string(), "n": pa.int64(), "documents": pa.int64()})
 
 
+@dataclass
 class TermIndex:
-    """Numbers terms by their place in a vocabulary. Made for a broadcast: each process hashes them once."""
+    """Numbers terms by their place in a vocabulary."""
 
-    def __init__(self, terms: pa.Array) -> None:
-        self.terms = terms
+    terms: pa.Array
 
-    def __reduce__(self) -> tuple[type, tuple[pa.Array]]:
-        return TermIndex, (self.terms,)
-
-    @cached_property
-    def _number_of(self) -> dict[bytes, int]:
-        return dict(zip(_spellings(self.terms), range(len(self.terms)), strict=True))
-
-    def numbers(self, terms: pa.Array) -> np.ndarray:
-        number_of = self._number_of.get
-        return np.array([number_of(term, UNKNOWN) for term in _spellings(terms)], np.int32)
+    def numbers(self, distinct: pa.Array) -> np.ndarray:
+        # Hashing a batch's terms and scanning the vocabulary misses the cache far less than the reverse.
+        places = pc.index_in(self.terms, distinct).fill_null(len(distinct)).to_numpy()
+        numbers = np.full(len(distinct) + 1, UNKNOWN, np.int32)
+        numbers[places] = np.arange(len(places))
+        return numbers[:-1]
 
     def known(self, lists: TokenLists) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the known tokens, and each document's offsets into them."""
         return renumber(lists.codes, lists.offsets, self.numbers(lists.terms))
-
-
-def _spellings(terms: pa.Array) -> np.ndarray:
-    # As bytes, because ready tokens need not be valid UTF-8.
-    return terms.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
 
 
 @dataclass
@@ -64,13 +60,14 @@ class Vocabulary:
 
 def build_vocabulary(units: Units, limits: VocabularyOptions) -> Vocabulary:
     """Count the terms, and keep those within the limits. None may be left; see `require_terms`."""
-    partial = units.map(_count_terms, "term string, n long, documents long")
-    totals = partial.groupBy("term").agg(F.sum("n").alias("n"), F.sum("documents").alias("documents"))
-    with stage("Counting terms", partial.sparkSession):
-        table = totals.where(
-            F.col("term").isNull() | (F.col("documents") >= (limits.min_docs or 1))
-        ).toArrow()
-    sizes = table.filter(table["term"].is_null()).to_pylist()
+    buckets = SparkSession.active().sparkContext.defaultParallelism
+    parts = units.map(partial(_count_terms, buckets), "bucket int, terms binary").repartitionById(
+        buckets, F.col("bucket")
+    )
+    totals = parts.select("terms").mapInArrow(partial(_sum_bucket, limits.min_docs or 1), "terms binary")
+    with stage("Counting terms", totals.sparkSession):
+        table = pa.Table.from_batches((unpack_batch(data) for (data,) in totals.collect()), _SCHEMA)
+    sizes = _merge([table.filter(table["term"].is_null())]).to_pylist()
     if not sizes or not sizes[0]["documents"]:
         raise InputError(
             "No document has any tokens: the texts are empty, or hold only stop words, numbers and signs. "
@@ -93,27 +90,43 @@ def require_terms(vocabulary: Vocabulary) -> Vocabulary:
     return vocabulary
 
 
-def _count_terms(batches: BagBatches) -> Iterator[pa.RecordBatch]:
-    """A task's counts. The row with a null term counts the units, and those with tokens."""
-    waiting: list[pa.Table] = []
-    for _, bags in batches:
+def _count_terms(buckets: int, batches: BagBatches) -> Iterator[pa.RecordBatch]:
+    """A task's counts, packed by bucket. A row with a null term counts the units, and those with tokens."""
+
+    def counted(bags: Bags) -> pa.Table:
         totals = np.zeros((len(bags.terms) + 1, 2), np.int64)
         add_up_codes(bags.codes, bags.counts, totals)
         totals[-1] = len(bags.offsets) - 1, np.count_nonzero(np.diff(bags.offsets))
-        waiting.append(
-            pa.table([pa.concat_arrays([bags.terms, pa.nulls(1, pa.string())]), *totals.T], _COLUMNS)
-        )
-        if sum(map(len, waiting)) > _ROWS_PER_MERGE:
-            yield from _merge(waiting)
-            waiting = []
-    if waiting:
-        yield from _merge(waiting)
+        return pa.table([pa.concat_arrays([bags.terms, pa.nulls(1, pa.string())]), *totals.T], schema=_SCHEMA)
+
+    table = _merge(counted(bags) for _, bags in batches)
+    data, bounds = string_buffers(table["term"].combine_chunks())
+    # The sum of a term's bytes is hash enough.
+    bucket_of = np.diff(np.append(0, np.cumsum(data[: bounds[-1]], dtype=np.int64))[bounds]) % buckets
+    for bucket in range(buckets):
+        for batch in table.filter(bucket_of == bucket).to_batches(_ROWS_PER_VALUE):
+            yield one_row(bucket=pa.scalar(bucket, pa.int32()), terms=pack_batch(batch))
 
 
-def _merge(tables: list[pa.Table]) -> list[pa.RecordBatch]:
-    sums = (
-        pa.concat_tables(tables)
-        .group_by("term", use_threads=False)
-        .aggregate([("n", "sum"), ("documents", "sum")])
-    )
-    return sums.select(["term", "n_sum", "documents_sum"]).rename_columns(_COLUMNS).to_batches(2**16)
+def _sum_bucket(min_docs: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    table = _merge(pa.table(unpack_batch(data)) for (data,) in packed_rows(batches))
+    wanted = pc.field("term").is_null() | (pc.field("documents") >= min_docs)
+    return (one_row(terms=pack_batch(batch)) for batch in table.filter(wanted).to_batches(_ROWS_PER_VALUE))
+
+
+def _merge(tables: Iterable[pa.Table]) -> pa.Table:
+    """Sum by term, as often as memory needs."""
+
+    def summed(some: list[pa.Table]) -> pa.Table:
+        groups = pa.concat_tables(some).group_by("term", use_threads=False)
+        sums = groups.aggregate([("n", "sum"), ("documents", "sum")])
+        return pa.table(
+            sums.select(["term", "n_sum", "documents_sum"]).columns, schema=_SCHEMA
+        ).combine_chunks()
+
+    waiting = [_SCHEMA.empty_table()]
+    for table in tables:
+        waiting.append(table)
+        if sum(map(len, waiting)) > 2 * len(waiting[0]) + _ROWS_PER_MERGE:
+            waiting = [summed(waiting)]
+    return summed(waiting)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, Observation
@@ -14,9 +16,9 @@ from textmine_spark.storage.paths import HadoopPath
 
 Batches = Iterator[pa.RecordBatch]
 
-# A file passes through the JVM as one value, so it must stay small beside the heap.
-_FILE_BYTES = 2**24
-_ROWS_PER_BATCH = 2**19
+# A file passes through the JVM as one value, so it must stay small beside the heap. This is before encoding.
+_FILE_BYTES = 2**26
+_ROWS_PER_BATCH = 2**17
 _LAST_BYTES = "PAR1"
 
 
@@ -24,10 +26,11 @@ _LAST_BYTES = "PAR1"
 class Computed:
     schema: StructType
     # Runs the tasks, with their batches passed through a function that gives rows of a schema.
+    # Strings in those batches may be dictionary arrays.
     run: Callable[[Callable[[Batches], Batches], StructType | str], DataFrame]
 
     def frame(self) -> DataFrame:
-        return self.run(_in_slices, self.schema)
+        return self.run(_as_rows, self.schema)
 
     def write(self, folder: HadoopPath) -> None:
         """Spark stores the files, so that any file system serves and a retried task leaves no trace.
@@ -49,18 +52,25 @@ class Computed:
             folder.spark.createDataFrame([], self.schema).write.mode("append").parquet(folder.uri)
 
 
-def _in_slices(batches: Batches) -> Batches:
+def _as_rows(batches: Batches) -> Batches:
     for batch in batches:
-        yield from (batch.slice(start, _ROWS_PER_BATCH) for start in range(0, len(batch), _ROWS_PER_BATCH))
+        for start in range(0, len(batch), _ROWS_PER_BATCH):
+            columns = batch.slice(start, _ROWS_PER_BATCH).columns
+            plain = [
+                values.dictionary_decode() if isinstance(values, pa.DictionaryArray) else values
+                for values in columns
+            ]
+            yield pa.record_batch(plain, batch.schema.names)
 
 
 def _as_files(spark_schema: str, batches: Batches) -> Batches:
-    slices = _in_slices(batches)
-    for first in slices:
-        sink = pa.BufferOutputStream()
-        schema = first.schema.with_metadata({"org.apache.spark.sql.parquet.row.metadata": spark_schema})
-        with pq.ParquetWriter(sink, schema) as writer:
-            writer.write_batch(first)
-            while sink.tell() < _FILE_BYTES and (batch := next(slices, None)) is not None:
-                writer.write_batch(batch)
-        yield pa.record_batch({"file": [memoryview(sink.getvalue())[: -len(_LAST_BYTES)].tobytes()]})
+    for batch in batches:
+        pieces = -(-batch.nbytes // _FILE_BYTES) if len(batch) else 0
+        for start, end in pairwise(np.linspace(0, len(batch), pieces + 1, dtype=int)):
+            sink = pa.BufferOutputStream()
+            with pq.ParquetWriter(sink, batch.schema, store_schema=False) as writer:
+                writer.write_batch(batch[start:end], row_group_size=end - start)
+                writer.add_key_value_metadata({"org.apache.spark.sql.parquet.row.metadata": spark_schema})
+            file = sink.getvalue()[: -len(_LAST_BYTES)]
+            bounds = pa.py_buffer(np.array([0, len(file)], np.int32))
+            yield pa.record_batch({"file": pa.Array.from_buffers(pa.binary(), 1, [None, bounds, file])})

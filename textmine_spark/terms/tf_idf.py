@@ -105,4 +105,5 @@ def _weigh(keys: list[pa.Array], bags: Bags, index: TermIndex, idfs: np.ndarray,
     weights = tf * idf
     if formula == "sklearn":
         weights /= np.sqrt(np.bincount(owners, weights * weights))[owners]
-    return [*(key.take(owners) for key in keys), bags.terms.take(codes), counts, tf, idf, weights]
+    terms = pa.DictionaryArray.from_arrays(codes, bags.terms, safe=False)
+    return [*(key.take(owners) for key in keys), terms, counts, tf, idf, weights]

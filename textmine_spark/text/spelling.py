@@ -1,8 +1,9 @@
 """The one normalisation that text, stop lists and word lists share."""
 
 import unicodedata
-from collections.abc import Iterable
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
 APOSTROPHES = "'`\u00b4\u2018\u2019\u02bc\uff07"
@@ -19,7 +20,7 @@ _BEFORE_LOWERING = {
 }
 
 
-def normalize(words: Iterable[str], language: str) -> list[str]:
+def normalize(words: pa.Array, language: str) -> pa.Array:
     """Give each word its one spelling: NFKC, lower case, a plain apostrophe, no invisible characters.
 
     German sharp s and Greek final sigma stay, so that words read as they are written.
@@ -32,6 +33,8 @@ def normalize(words: Iterable[str], language: str) -> list[str]:
             word = word.replace(capital, small)
         return unicodedata.normalize("NFC", word.lower())
 
-    if replacements is _TURKIC:
-        return [respell(word) for word in words]
-    return [word.lower() if word.isascii() and "`" not in word else respell(word) for word in words]
+    special = pc.invert(pc.string_is_ascii(words))
+    for sign in "`I" if replacements is _TURKIC else "`":
+        special = pc.or_(special, pc.match_substring(words, sign))
+    respelled = pa.array(map(respell, words.filter(special).to_pylist()), words.type)
+    return pc.replace_with_mask(pc.ascii_lower(words), special, respelled)

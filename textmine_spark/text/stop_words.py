@@ -5,6 +5,8 @@ import logging
 import re
 from importlib import resources
 
+import pyarrow as pa
+
 from textmine_spark.errors import SettingsError, some_of
 from textmine_spark.options.languages import stop_list_named
 from textmine_spark.storage.text_files import read_text_file
@@ -37,7 +39,8 @@ def load_stop_words(choice: str | tuple[str, ...], language: str) -> tuple[str, 
         listed = _snowball(language if choice == "snowball" else choice)
     else:
         listed = read_stop_list(choice)
-    words = sorted({_OUTER_SIGNS.sub("", word) for word in normalize(listed, language)} - {""})
+    spelled = normalize(pa.array(listed, pa.string()), language).to_pylist()
+    words = sorted({_OUTER_SIGNS.sub("", word) for word in spelled} - {""})
     if several := [word for word in words if re.search(r"[\s/-]", word)]:
         log.warning(
             "These stop words cannot match, because tokens end at spaces and hyphens: %s.", some_of(several)

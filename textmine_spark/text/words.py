@@ -35,7 +35,7 @@ def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
     offsets = np.empty(len(bounds), np.int64)
     kernel.find_words(data, bounds, _character_kinds(rules.verbatim), edges, offsets)
     codes, spellings = distinct_spans(data, edges[: 2 * offsets[-1]])
-    terms, wanted = _as_terms(spellings.cast(pa.large_string()), rules)
+    terms, wanted = _as_terms(spellings.cast(pa.string()), rules)
     distinct = pc.if_else(wanted, terms, None).dictionary_encode()
     codes, offsets = renumber(codes, offsets, distinct.indices.fill_null(UNKNOWN).to_numpy().copy())
     has_text = np.diff(offsets) > 0
@@ -45,7 +45,7 @@ def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
 
 def _as_terms(spellings: pa.Array, rules: TextRules) -> tuple[pa.Array, np.ndarray]:
     """Return the term that each distinct spelling becomes, and whether it is kept."""
-    terms = pc.utf8_trim(pa.array(normalize(spellings.to_pylist(), rules.language), pa.string()), "'")
+    terms = pc.utf8_trim(normalize(spellings, rules.language), "'")
     stop_words = _stop_word_array(rules.stop_words)
     if not rules.verbatim:
         terms = pc.utf8_trim(terms, "_'")
