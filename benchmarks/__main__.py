@@ -3,14 +3,16 @@ import click
 from benchmarks.inference import inference
 from benchmarks.kernel import kernel
 from benchmarks.main_job import main_job
+from benchmarks.plain import plain
 from benchmarks.quality import quality
 from benchmarks.race import race
 from benchmarks.repeatable import repeatable
 from benchmarks.steps import sentiment, tf_idf
+from benchmarks.threads import threads
 
 if __name__ == "__main__":
     click.Group(
         "benchmarks",
-        [race, inference, tf_idf, sentiment, kernel, quality, repeatable, main_job],
+        [race, plain, threads, inference, tf_idf, sentiment, kernel, quality, repeatable, main_job],
         help="Measure against peers, on a quiet machine.",
     )()

@@ -1,5 +1,6 @@
 """Time to the same topic quality. The mark is tomotopy's after 200 sweeps, with 0.002 off its NPMI."""
 
+import math
 import sys
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +21,9 @@ _NPMI_SLACK = 0.002
 _LADDER = [10, 15, 20, 30, 40, 50, 60, 70, 85, 100, 120, 140, 170, 200, 250, 320, 400, 500, 700, 1000, 2000]
 # A tool is scored each time that its clock has grown by this factor: often near the mark, seldom before.
 _NEAR, _OFTEN, _SELDOM = 1.02, 1.04, 1.4
+_OVERSHOOT = 1.6
+# topica's other samplers fall well behind its default one on imdb_50k; --peer adds them.
+_PEERS = [tool for tool in list(TOOLS)[2:] if tool == "topica sparse" or "topica" not in tool]
 
 Point = dict[str, float]
 
@@ -86,24 +90,19 @@ class Race:
     def probe(self, tool: str, mark: Point, limit: float, result: Result) -> None:
         """Give a tool that cannot go on from a fit as many sweeps as the time limit is likely to allow."""
         sweeps = _LADDER[1]
-        while True:
-            before = len(result.points)
+        while result.stopped_at is None:
             # A run may overshoot, and a model that is too late still shows what the time allows.
-            self.follow(tool, mark, 1.5 * limit, result, sweeps=sweeps)
-            if len(result.points) == before:
+            self.follow(tool, mark, _OVERSHOOT * limit, result, sweeps=sweeps)
+            if result.stopped_at:
                 return
             point = result.points[-1]
             if meets(point, mark):
-                fewer = [rung for rung in _LADDER if rung < sweeps]
-                self.climb(tool, mark, limit, fewer[-1], result)
+                self.climb(tool, mark, limit, max(rung for rung in _LADDER if rung < sweeps), result)
                 return
             if point["seconds"] >= limit:
                 result.stopped_at = point["seconds"]
-                return
-            rate = (point["seconds"] - result.points[0]["seconds"] * (before > 0)) / (
-                sweeps - _LADDER[1] * (before > 0)
-            )
-            sweeps += max(round((1.05 * limit - point["seconds"]) / rate), 1)
+            # Loading is a large part of the first run, and sweeps get faster.
+            sweeps = math.ceil(sweeps * limit / point["seconds"] * (1.9 if sweeps == _LADDER[1] else 1.15))
 
 
 @click.command()
@@ -114,7 +113,7 @@ class Race:
 @click.option(
     "--partitioned", is_flag=True, help="Also race the partitioned executor, and find MLlib's best."
 )
-@click.option("--peer", "peers", multiple=True, type=click.Choice(list(TOOLS)[2:]), default=list(TOOLS)[2:])
+@click.option("--peer", "peers", multiple=True, type=click.Choice(list(TOOLS)[2:]), default=_PEERS)
 def race(
     name: str, k: int, seed: int, spark_started: bool, partitioned: bool, peers: tuple[str, ...]
 ) -> None:

@@ -135,7 +135,7 @@ def test_arranging_keeps_every_document_whole(lengths, groups, size):
 
 @given(st.integers(1, 3000), st.integers(1, 10**11))
 def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens):
-    schedule = Schedule(tokens, iterations, 10)
+    schedule = Schedule(tokens, 10**6, iterations, 10)
     averaged = [sweep for sweep in range(iterations) if schedule.is_averaged(sweep)]
     assert averaged[-1] == iterations - 1
     assert {(schedule.beta(sweep, 0.01), schedule.momentum(sweep)) for sweep in averaged} == {(0.01, 0)}
@@ -143,7 +143,7 @@ def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens):
 
 @pytest.mark.parametrize(("gain", "converged"), [(0, True), (0.01, False)])
 def test_a_fit_stops_when_it_stops_gaining(gain, converged):
-    schedule = Schedule(10**8, None, 10)
+    schedule = Schedule(10**8, 10**6, None, 10)
     while len(schedule.trace) < schedule.sweeps:
         schedule.record(gain * len(schedule.trace))
     assert (schedule.converged, schedule.sweeps < MOST_SWEEPS) == (converged, converged)

@@ -39,7 +39,7 @@ def run_sampler(
     executor: Executor, term_counts: np.ndarray, options: TopicOptions, threads: Threads
 ) -> Estimate:
     tokens, k = int(term_counts.sum()), options.k
-    schedule = Schedule(tokens, options.iterations, options.optimize_interval)
+    schedule = Schedule(tokens, len(term_counts) * k, options.iterations, options.optimize_interval)
     priors = Priors.of(options.starting_alpha, options.beta)
     counts = WordTopicCounts(term_counts, _table(term_counts, k, options.seed), threads)
     summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))

@@ -7,13 +7,14 @@ Everything here follows from the corpus's size and from integer sums, so every e
 
 from dataclasses import dataclass, field
 
-HOT_BETA = 0.5
-MOMENTUM = 0.9
+MOMENTUM = 0.95
 MOST_SWEEPS = 1000
 
 # A table that is stale for a whole sweep hurts small corpora, and refreshing it is cheap for them.
 _REFRESHES, _SMALL_TOKENS = 8, 2_000_000
-_MOST_ANNEALED = 50
+# Beta starts at a share of the table's mean count. Any higher, and it drowns the counts.
+_HOT_SHARE, _HOTTEST_BETA = 0.3, 0.5
+_MOST_ANNEALED = 100
 _AVERAGED = 20
 # Converged: the fit to each token left out has gained less than this, in nats, over so many sweeps.
 _LEAST_GAIN, _WINDOW = 0.002, 20
@@ -32,6 +33,8 @@ def refreshes_per_sweep(tokens: int) -> int:
 @dataclass
 class Schedule:
     tokens: int
+    # Terms times topics.
+    cells: int
     iterations: int | None
     optimize_interval: int
     # Each sweep's mean log-likelihood of a token left out.
@@ -40,16 +43,17 @@ class Schedule:
 
     def __post_init__(self) -> None:
         self.sweeps = self.iterations or MOST_SWEEPS
-        self._annealed = min(self.sweeps // 2, _MOST_ANNEALED)
+        self._annealed = min(self.sweeps * 3 // 4, _MOST_ANNEALED)
+        self._hot = min(_HOT_SHARE * self.tokens / self.cells, _HOTTEST_BETA)
         self._averaged = max(min(self.sweeps // 6, _AVERAGED), 1)
         self._least = min(max(_LEAST_DRAWS // self.tokens, self._annealed + 2 * _WINDOW), MOST_SWEEPS)
         if not self.iterations:
             self.converged = False
 
     def beta(self, sweep: int, beta: float) -> float:
-        if sweep >= self._annealed or beta >= HOT_BETA:
+        if sweep >= self._annealed or beta >= self._hot:
             return beta
-        return HOT_BETA * (beta / HOT_BETA) ** (sweep / self._annealed)
+        return self._hot * (beta / self._hot) ** (sweep / self._annealed)
 
     def momentum(self, sweep: int) -> float:
         return 0 if is_small(self.tokens) or self.is_averaged(sweep) else MOMENTUM
@@ -73,7 +77,9 @@ class Schedule:
         if self.converged is not False:
             return self.sweeps
         done = len(self.trace)
-        needed = done * (max(self._gain() / _LEAST_GAIN, 1) ** 0.5) if done > 2 * self._annealed else 250
+        needed = (
+            done * (max(self._gain() / _LEAST_GAIN, 1) ** 0.5) if done > self._annealed + 2 * _WINDOW else 250
+        )
         return min(max(round(needed) + self._averaged, self._least), self.sweeps)
 
     def _gain(self) -> float:
