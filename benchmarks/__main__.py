@@ -7,12 +7,13 @@ from benchmarks.plain import plain
 from benchmarks.quality import quality
 from benchmarks.race import race
 from benchmarks.repeatable import repeatable
+from benchmarks.scale import scale
 from benchmarks.steps import sentiment, tf_idf
 from benchmarks.threads import threads
 
 if __name__ == "__main__":
     click.Group(
         "benchmarks",
-        [race, plain, threads, inference, tf_idf, sentiment, kernel, quality, repeatable, main_job],
+        [race, scale, plain, threads, inference, tf_idf, sentiment, kernel, quality, repeatable, main_job],
         help="Measure against peers, on a quiet machine.",
     )()

@@ -30,7 +30,7 @@ class Usage:
 
 
 @contextmanager
-def watching(pid: int) -> Iterator[Usage]:
+def watching(pid: int, only: list[psutil.Process] | None = None) -> Iterator[Usage]:
     """Sum the resident memory of a process and its children. Pages that they share count each time."""
     usage, ended, root = Usage(), Event(), psutil.Process(pid)
 
@@ -39,7 +39,8 @@ def watching(pid: int) -> Iterator[Usage]:
             with suppress(psutil.Error):
                 # Java forks to run chmod, and for a moment the child shows all of its parent's pages.
                 family = {
-                    tuple(member.memory_info()[:2]) for member in [root, *root.children(recursive=True)]
+                    tuple(member.memory_info()[:2])
+                    for member in only or [root, *root.children(recursive=True)]
                 }
                 usage.peak_gib = max(usage.peak_gib, round(sum(rss for rss, _ in family) / 2**30, 2))
 

@@ -24,6 +24,10 @@ _ANY_MASTER = {
     "spark.sql.files.maxPartitionBytes": "32m",
     "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
     "spark.sql.parquet.columnarReaderBatchSize": "1024",
+    # Over TCP, Linux can stall for good when Java and Python both fill their buffers.
+    "spark.python.unix.domain.socket.enabled": str(os.name == "posix").lower(),
+    # A socket's path must be short, and a container's own temporary folder often is not.
+    "spark.python.unix.domain.socket.dir": "/tmp",
 }
 _LOCAL_MASTER = {
     "spark.ui.enabled": "false",

@@ -36,6 +36,8 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 KEY = "textmine key"
 
 _BATCH_BYTES = 10 * 2**20
+# A row may hold the shares of thousands of topics.
+_ROWS_DESCRIBED = 8192
 
 
 class Tokens:
@@ -112,7 +114,9 @@ class KeptTokens(Tokens):
 
         def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
             for columns, lists in batches:
-                yield pa.record_batch([*columns, *describe(lists)], names)
+                for start in range(0, len(lists.has_text), _ROWS_DESCRIBED):
+                    own = (values.slice(start, _ROWS_DESCRIBED) for values in columns)
+                    yield pa.record_batch([*own, *describe(lists.slice(start, _ROWS_DESCRIBED))], names)
 
         fields = zip(names, [*self.fields, *schema], strict=True)
         layout = StructType(

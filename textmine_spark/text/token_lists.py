@@ -67,6 +67,11 @@ class TokenLists:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    def slice(self, start: int, documents: int) -> "TokenLists":
+        offsets = self.offsets[start : start + documents + 1]
+        codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
+        return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
+
     def bags(self) -> Bags:
         return Bags(self.terms, *count_codes(self.codes, self.offsets, len(self.terms)))
 
