@@ -4,6 +4,7 @@ from benchmarks.inference import inference
 from benchmarks.kernel import kernel
 from benchmarks.main_job import main_job
 from benchmarks.plain import plain
+from benchmarks.plot import plot
 from benchmarks.quality import quality
 from benchmarks.race import race
 from benchmarks.repeatable import repeatable
@@ -14,6 +15,19 @@ from benchmarks.threads import threads
 if __name__ == "__main__":
     click.Group(
         "benchmarks",
-        [race, scale, plain, threads, inference, tf_idf, sentiment, kernel, quality, repeatable, main_job],
+        [
+            race,
+            plot,
+            scale,
+            plain,
+            threads,
+            inference,
+            tf_idf,
+            sentiment,
+            kernel,
+            quality,
+            repeatable,
+            main_job,
+        ],
         help="Measure against peers, on a quiet machine.",
     )()

@@ -4,6 +4,7 @@ import os
 import pickle
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -57,7 +58,7 @@ def _fit(corpus: Path, k: int, sweeps: int) -> dict[str, Any]:
             tm.read_corpus(spark, corpus)
         )
     spark.stop()
-    spans = list(zip(rounds[1:-1], rounds[2:], strict=True))
+    spans = list(pairwise(rounds[1:]))
     sweep = {
         name: round(median(end[0][name] - start[1][name] for start, end in spans), 2) for name in rounds[0][0]
     }

@@ -17,9 +17,11 @@ from tests.samples import tea_and_trees
 
 BIN = Path(sys.executable).parent
 # A small corpus refreshes the table several times a sweep; a large one once, with momentum.
+# Many topics take the sparse kernel.
 SETTINGS = {
     "small": {"k": 2, "seed": 7, "iterations": 3, "optimize_interval": 1},
     "large": {"k": 20, "seed": 7, "iterations": 6, "optimize_interval": 2},
+    "many topics": {"k": 260, "seed": 7, "iterations": 4, "optimize_interval": 2},
 }
 
 
@@ -74,7 +76,10 @@ def test_spark_submit_on_separate_executors(case, tmp_path):
         "topics",
         file,
     ]
+    # Sixteen lanes split over the narrowest registers must give the same bits.
+    narrow = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     environment = {
+        **narrow,
         **os.environ,
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "SPARK_LOCAL_IP": "127.0.0.1",

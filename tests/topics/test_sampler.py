@@ -1,5 +1,7 @@
 """The kernels, against the formulas that they stand for."""
 
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -8,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
+from tests.conftest import ROOT
 from textmine_spark.kernels import sparse_gibbs
 from textmine_spark.kernels.priors import BINS, digamma_gain, tally_counts
 from textmine_spark.topics.blocks import Block, arrange
@@ -147,3 +150,18 @@ def test_a_fit_stops_when_it_stops_gaining(gain, converged):
     while len(schedule.trace) < schedule.sweeps:
         schedule.record(gain * len(schedule.trace))
     assert (schedule.converged, schedule.sweeps < MOST_SWEEPS) == (converged, converged)
+
+
+def test_a_second_process_does_not_compile_again():
+    script = """
+from tests.topics.test_sampler import *
+from textmine_spark.kernels.gibbs import sample_documents
+
+block = Block.of(np.arange(1), np.array([1]), np.array([0]))
+for kind in ("unrolled", "sparse"):
+    table = counts_of(np.ones((1, 2), int), kind, np.ones(2), 1).table
+    table.sample(block, np.zeros(2, np.uint16), Turn(0, 0, False), Tally())
+print([len(kernel.stats.cache_misses) for kernel in (sample_documents, sparse_gibbs.sample_by_word)])
+"""
+    printed = [subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) for _ in range(2)]
+    assert printed[1] == "[0, 0]\n"
