@@ -58,7 +58,8 @@ def inference(k: int, seed: int) -> None:
 
         def infer(lists: list[list[str]], iterations: int) -> np.ndarray:
             documents = [peer.make_doc(tokens) for tokens in lists]
-            return np.array(peer.infer(documents, iterations=iterations, workers=THREADS)[0])
+            # One at a time, it copies its whole table for each document: a hundred times slower.
+            return np.array(peer.infer(documents, iterations=iterations, workers=THREADS, together=True)[0])
 
         shares = model.transform(
             spark.createDataFrame(list(enumerate(seen)), "id long, tokens array<string>")

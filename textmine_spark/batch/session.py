@@ -90,7 +90,8 @@ def _start_java(chosen: Mapping[str, str]) -> None:
     with TemporaryFile() as noise:
         try:
             gateway = launch_gateway(
-                SparkConf(loadDefaults=False).setAll([*launch.items()]), {"stderr": noise}
+                SparkConf(loadDefaults=False).setAll([*launch.items()]),
+                {} if "spark.log.level" in chosen else {"stderr": noise},
             )
         except PySparkRuntimeError:
             noise.seek(0)
