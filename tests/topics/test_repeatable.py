@@ -56,7 +56,7 @@ def test_case_12_threads_partitions_row_order_and_executor(case, how):
 def test_many_tasks_that_merge_their_sums(case, monkeypatch):
     _, documents, settings, expected = case
     monkeypatch.setattr("textmine_spark.topics.gibbs.engine._partitions", lambda *_: 5)
-    monkeypatch.setattr("textmine_spark.topics.gibbs.partitioned._CELLS_PER_FETCH", 50_000)
+    monkeypatch.setattr("textmine_spark.topics.gibbs.partitioned._CELLS_PER_FETCH", 400_000)
     assert tables(documents, **settings, executor="partitioned") == expected
 
 

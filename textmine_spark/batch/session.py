@@ -83,10 +83,10 @@ def _start_java(chosen: Mapping[str, str]) -> None:
         raise SettingsError(
             "Spark needs Java 17 or later, and there is none. Run scripts/setup, or set JAVA_HOME."
         )
-    launch = dict(chosen)
+    launch = {"spark.ui.showConsoleProgress": "false", **chosen}
     if chosen.get("spark.master", "local").startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        launch = {**_local_java_settings(), **chosen}
+        launch = {**_local_java_settings(), **launch}
     with TemporaryFile() as noise:
         try:
             gateway = launch_gateway(

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame
 from textmine_spark.corpus.tokens import KEY, Batches, Tokens
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
+from textmine_spark.storage.frames import fetch_in_pieces
 from textmine_spark.storage.packing import one_row
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.estimate import Estimate
@@ -41,8 +42,7 @@ def fit_gibbs(tokens: Tokens, index: Broadcast, term_counts: np.ndarray, options
         executor: Executor
         if name == "resident":
             with stage("Loading tokens", spark):
-                pieces = -(-size // _TOKENS_PER_FETCH)
-                rows = blocks.repartition(pieces).toLocalIterator(True) if pieces > 1 else blocks.collect()
+                rows = fetch_in_pieces(blocks, -(-size // _TOKENS_PER_FETCH))
                 executor = ResidentExecutor(
                     (Block.from_bytes(data) for (data,) in rows), size, groups, threads
                 )

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 
 from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
 from textmine_spark.kernels.priors import BINS
-from textmine_spark.storage.packing import Bytes, pack_arrays, packed_rows, unpack_arrays
+from textmine_spark.storage.frames import fetch_in_pieces
+from textmine_spark.storage.packing import pack_arrays, packed_rows, unpack_arrays
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
@@ -26,8 +27,8 @@ _SPAN_CELLS = 2**20
 _FIT, _HISTOGRAM = -1, -2
 # Up to so many tasks send their sums straight to the driver; beyond, a shuffle adds them up first.
 _UNMERGED_TASKS = 4
-# The driver fetches at most about this many cells in one job, to stay within Spark's limit on results.
-_CELLS_PER_FETCH = 2**25
+# A fetched piece has at most about this many cells, to stay within a heap of 1 GB.
+_CELLS_PER_FETCH = 2**24
 
 Rows = Iterator[pa.RecordBatch]
 
@@ -75,13 +76,10 @@ class PartitionedExecutor:
         self._state = output.where("block is not null").select("block", "data")
         return fit, histogram
 
-    def _merged(self, sums: DataFrame, cells: int) -> Iterator[tuple[int, Bytes]]:
+    def _merged(self, sums: DataFrame, cells: int) -> Iterator[Row]:
         pieces = -(-cells // _CELLS_PER_FETCH)
-        merged = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
-        merged = merged.mapInArrow(_merge, "span int, data binary")
-        if pieces == 1:
-            return iter(merged.collect())
-        return merged.repartition(pieces).toLocalIterator(prefetchPartitions=True)
+        by_span = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
+        return fetch_in_pieces(by_span.mapInArrow(_merge, "span int, data binary"), pieces)
 
 
 def _start(
