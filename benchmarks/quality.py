@@ -7,7 +7,7 @@ import click
 import textmine_spark as tm
 from benchmarks.corpora import Corpus
 from benchmarks.measure import MASTER, THREADS, report
-from benchmarks.peers import tomotopy_lda
+from benchmarks.peers import ours, tomotopy_lda
 
 # Each corpus's K and sweeps.
 CASES = {"gadarian": (3, 1000), "novels": (20, 1000), "poliblog5k": (20, 1000), "imdb_50k": (50, 200)}
@@ -24,10 +24,8 @@ def quality(names: tuple[str, ...], seeds: str) -> None:
         documents = tm.read_corpus(spark, corpus.training)
         scores = {"ours": [], "tomotopy": []}
         for seed in map(int, seeds.split(",")):
-            model = tm.LDA(k=k, iterations=sweeps, seed=seed, alpha_sum=5, optimize_interval=0).fit(documents)
-            scores["ours"].append(
-                corpus.score(corpus.in_order(model.weights.dense()[:, :k].T, model.vocabulary))
-            )
+            model = tm.LDA(k=k, iterations=sweeps, seed=seed, **ours.FIXED_PRIORS).fit(documents)
+            scores["ours"].append(corpus.score(ours.probabilities(corpus, model)))
             peer = tomotopy_lda.loaded(corpus, k, seed)
             # One worker is the exact sequential sampler, and slow only for the large corpus.
             peer.train(sweeps, workers=THREADS if name == "imdb_50k" else 1)

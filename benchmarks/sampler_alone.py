@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpora import Corpus
+from benchmarks.peers.ours import FIXED_PRIORS
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.topics.blocks import Block
-from textmine_spark.topics.estimate import Estimate
 from textmine_spark.topics.gibbs.resident import ResidentExecutor
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
@@ -28,10 +28,5 @@ def resident(corpus: Corpus, thread_count: int) -> Iterator[tuple[ResidentExecut
         )
 
 
-def probabilities(estimate: Estimate) -> np.ndarray:
-    phi = estimate.weights / estimate.scale + estimate.beta
-    return phi / phi.sum(axis=0)
-
-
 def fixed_priors(k: int, **others: Any) -> TopicOptions:
-    return TopicOptions(k=k, alpha_sum=5, beta=0.01, optimize_interval=0, **others)
+    return TopicOptions(k=k, **FIXED_PRIORS, **others)
