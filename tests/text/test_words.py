@@ -157,3 +157,8 @@ def test_tokens_do_not_depend_on_the_rest_of_the_batch(texts, verbatim):
 @given(st.text("a\u00e9\u00c5\u1ec7\u00f1\u0439\ud55c '"))
 def test_composed_and_decomposed_text_agree(text):
     assert tokens(unicodedata.normalize("NFD", text)) == tokens(text)
+
+
+def test_own_stop_words_need_no_snowball_list(caplog):
+    assert tokens("chai na maziwa", language="sw", stop_words=["na"]) == ["chai", "maziwa"]
+    assert not caplog.text

@@ -13,7 +13,7 @@ from textmine_spark.errors import SettingsError, did_you_mean
 from textmine_spark.options.base import Location, Options
 from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
-from textmine_spark.text.stop_words import read_stop_list
+from textmine_spark.text.stop_list_files import read_stop_list
 
 Checked = TypeVar("Checked", bound=Options)
 

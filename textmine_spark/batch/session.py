@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -57,6 +58,8 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
         defaults |= _LOCAL_MASTER
     for name, value in {**defaults, **chosen}.items():
         conf.setIfMissing(name, value)
+    if is_local:
+        _use_quiet_daemon(conf)
     # A task's failure reaches Python as an exception, so a local log would only repeat it.
     _set_log_level(conf.get("spark.log.level") or ("OFF" if is_local else "WARN"))
     try:
@@ -69,6 +72,13 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
             f"Spark did not start. Check its master and settings: {causes[-1]:.500}"
         ) from None
     return session
+
+
+def _use_quiet_daemon(conf: SparkConf) -> None:
+    """A daemon starts before --py-files reach its path, so it is told where this package is."""
+    setting = "spark.executorEnv.PYTHONPATH"
+    conf.set(setting, os.pathsep.join(filter(None, [conf.get(setting), str(Path(__file__).parents[2])])))
+    conf.setIfMissing("spark.python.daemon.module", f"{__package__}.quiet_daemon")
 
 
 def _set_log_level(name: str) -> None:

@@ -14,6 +14,7 @@ from pyspark.sql import DataFrame, Row
 
 from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
 from textmine_spark.kernels.priors import BINS
+from textmine_spark.storage.computed import Batches
 from textmine_spark.storage.frames import fetch_in_pieces
 from textmine_spark.storage.packing import pack_arrays, packed_rows, unpack_arrays
 from textmine_spark.topics.blocks import Block, arrange
@@ -29,8 +30,6 @@ _FIT, _HISTOGRAM = -1, -2
 _UNMERGED_TASKS = 4
 # A fetched piece has at most about this many cells, to stay within a heap of 1 GB.
 _CELLS_PER_FETCH = 2**24
-
-Rows = Iterator[pa.RecordBatch]
 
 
 class PartitionedExecutor:
@@ -57,7 +56,7 @@ class PartitionedExecutor:
             self._held.pop()()
 
     def _round(
-        self, work: Callable[[Rows], Rows], counts: WordTopicCounts, bins: int
+        self, work: Callable[[Batches], Batches], counts: WordTopicCounts, bins: int
     ) -> tuple[int, np.ndarray]:
         fit, histogram, cells = 0, np.zeros(bins, np.int64), counts.cells.ravel()
         direct = self._partitions <= _UNMERGED_TASKS and cells.size * self._partitions <= 2 * _CELLS_PER_FETCH
@@ -83,15 +82,15 @@ class PartitionedExecutor:
 
 
 def _start(
-    groups: int, k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Rows
-) -> Rows:
+    groups: int, k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Batches
+) -> Batches:
     cells, lengths = np.zeros(shape, cell_type), np.zeros(BINS, np.int64)
     for block in arrange((Block.from_bytes(data) for (data,) in packed_rows(batches)), groups):
         yield _row(None, block.to_bytes(), pack_arrays(first_topics(block, k, seed, cells, lengths)))
     yield from _sums(cells, Tally(histogram=lengths))
 
 
-def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: Rows) -> Rows:
+def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: Batches) -> Batches:
     table, tally = shared.value, Tally()
     changes = np.zeros(table.shape, cell_type)
     for batch in batches:
@@ -103,7 +102,7 @@ def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: 
     yield from _sums(changes, tally)
 
 
-def _sums(cells: np.ndarray, tally: Tally) -> Rows:
+def _sums(cells: np.ndarray, tally: Tally) -> Batches:
     for span, start in enumerate(range(0, cells.size, _SPAN_CELLS)):
         yield _row(span, None, _sparse(cells.ravel()[start : start + _SPAN_CELLS]))
     # In halves, because the sum over all tasks can pass 64 bits.
@@ -112,7 +111,7 @@ def _sums(cells: np.ndarray, tally: Tally) -> Rows:
         yield _row(_HISTOGRAM, None, _sparse(tally.histogram.ravel()))
 
 
-def _merge(batches: Iterable[pa.RecordBatch]) -> Rows:
+def _merge(batches: Iterable[pa.RecordBatch]) -> Batches:
     totals: dict[int, np.ndarray] = {}
     for batch in batches:
         for span, data in zip(batch["span"].to_pylist(), batch["data"], strict=True):

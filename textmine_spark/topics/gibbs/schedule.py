@@ -7,13 +7,16 @@ Everything here follows from the corpus's size and from integer sums, so every e
 
 from dataclasses import dataclass, field
 
-MOMENTUM = 0.95
+# From about 1.6 the counts swing, and the topics get worse.
+_MOMENTUM = 1.1
 MOST_SWEEPS = 1000
 
 # A table that is stale for a whole sweep hurts small corpora, and refreshing it is cheap for them.
 _REFRESHES, _SMALL_TOKENS = 8, 2_000_000
 # Beta starts at a share of the table's mean count. Any higher, and it drowns the counts.
-_HOT_SHARE, _HOTTEST_BETA = 0.3, 0.5
+_HOT_SHARE = 0.3
+# Where momentum also stirs the counts, a cooler start gives more coherent topics.
+_HOTTEST_SMALL, _HOTTEST_LARGE = 0.5, 0.1
 _MOST_ANNEALED = 100
 _AVERAGED = 20
 # Converged: the fit to each token left out has gained less than this, in nats, over so many sweeps.
@@ -44,7 +47,8 @@ class Schedule:
     def __post_init__(self) -> None:
         self.sweeps = self.iterations or MOST_SWEEPS
         self._annealed = min(self.sweeps * 3 // 4, _MOST_ANNEALED)
-        self._hot = min(_HOT_SHARE * self.tokens / self.cells, _HOTTEST_BETA)
+        hottest = _HOTTEST_SMALL if is_small(self.tokens) else _HOTTEST_LARGE
+        self._hot = min(_HOT_SHARE * self.tokens / self.cells, hottest)
         self._averaged = max(min(self.sweeps // 6, _AVERAGED), 1)
         self._least = min(max(_LEAST_DRAWS // self.tokens, self._annealed + 2 * _WINDOW), MOST_SWEEPS)
         if not self.iterations:
@@ -56,7 +60,7 @@ class Schedule:
         return self._hot * (beta / self._hot) ** (sweep / self._annealed)
 
     def momentum(self, sweep: int) -> float:
-        return 0 if is_small(self.tokens) or self.is_averaged(sweep) else MOMENTUM
+        return 0 if is_small(self.tokens) or self.is_averaged(sweep) else _MOMENTUM
 
     def is_averaged(self, sweep: int) -> bool:
         return sweep >= self.sweeps - self._averaged
