@@ -3,6 +3,7 @@
 import time
 
 import click
+import numba
 
 from benchmarks import sampler_alone
 from benchmarks.corpora import Corpus
@@ -34,6 +35,7 @@ def kernel(name: str, k: int, sweeps: int) -> None:
         "kernel",
         corpus=name,
         k=k,
+        compiled_for=[numba.config.CPU_NAME or "this CPU", tomotopy_lda.tomotopy.isa],
         ours_ns=round(own, 1),
         tomotopy_ns=round(peer, 1),
         ratio=round(peer / own, 2),

@@ -28,8 +28,9 @@ from textmine_spark.kernels.vectors import (
     store,
 )
 
-# Each draw waits on the one before it, so this many documents take turns to keep the CPU busy.
-ABREAST = 16
+# Each draw waits on the one before it, so documents take turns to keep the CPU busy: as many as leave
+# room for the table's rows in the first-level cache. The best numbers are the same for AVX2 and AVX-512.
+_SCRATCH_BYTES, _FEWEST_ABREAST, _MOST_ABREAST = 24 * 1024, 4, 32
 
 # The rows of `per_topic`: alpha_k, 1 / (n_k + V beta), and 1 / (n_k - 1 + V beta). Padding is zero.
 ALPHA, SCALE, OWN_SCALE = range(3)
@@ -41,7 +42,9 @@ _ZERO = np.float32(0)
 
 
 def sampler_scratch(width: int) -> tuple[np.ndarray, np.ndarray]:
-    return aligned_zeros(ABREAST, 3 * width + 2 * LANES, np.float32), np.zeros((3, ABREAST), np.int64)
+    cells = 3 * width + 2 * LANES
+    abreast = min(max(_SCRATCH_BYTES // (4 * cells), _FEWEST_ABREAST), _MOST_ABREAST)
+    return aligned_zeros(abreast, cells, np.float32), np.zeros((3, abreast), np.int64)
 
 
 @inlined
@@ -138,8 +141,9 @@ def sample_documents(
     table, per_topic, own = pointer(table_array), pointer(per_topic_array), pointer(scratch[0])
     starts, streams, drawn = pointer(scratch[1][0]), pointer(scratch[1][1]), pointer(scratch[1][2])
     moved = fit = 0
-    for first in range(0, len(keys), ABREAST):
-        active = min(ABREAST, len(keys) - first)
+    abreast = len(scratch[0])
+    for first in range(0, len(keys), abreast):
+        active = min(abreast, len(keys) - first)
         for slot in range(active):
             start, end = offsets[first + slot], offsets[first + slot + 1]
             starts[slot], streams[slot] = start, start_stream(seed, sweep, keys[first + slot])
