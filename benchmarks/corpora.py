@@ -82,9 +82,9 @@ class Corpus:
         return [document.tolist() for document in np.split(strings, offsets[1:-1])]
 
     def counts(self) -> sparse.csr_matrix:
-        """The training documents by `terms`."""
+        """The training documents by `terms`. In float32, scikit-learn's epsilon drowns the rarer words."""
         words, offsets = self.numbered
-        matrix = sparse.csr_matrix((np.ones(len(words), np.float32), words.copy(), offsets.copy()))
+        matrix = sparse.csr_matrix((np.ones(len(words)), words.copy(), offsets.copy()))
         matrix.sum_duplicates()
         return matrix
 

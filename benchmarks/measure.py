@@ -85,3 +85,9 @@ def report(name: str, **figures: Any) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     with (WORK / "results.jsonl").open("a") as log:
         log.write(line + "\n")
+
+
+def logged(name: str) -> list[dict[str, Any]]:
+    """A benchmark's results so far, oldest first."""
+    results = map(json.loads, (WORK / "results.jsonl").read_text().splitlines())
+    return [result for result in results if result["benchmark"] == name]

@@ -1,13 +1,13 @@
 """Quality against time, from the latest race on each corpus and K."""
 
-import json
 from typing import Any
 
 import click
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks.corpora import ROOT, WORK
+from benchmarks.corpora import ROOT
+from benchmarks.measure import logged
 from benchmarks.runner import TOOLS
 
 _COLOURS = {tool: f"C{number}" for number, tool in enumerate(list(TOOLS)[1:])}
@@ -16,8 +16,7 @@ _COLOURS = {tool: f"C{number}" for number, tool in enumerate(list(TOOLS)[1:])}
 @click.command()
 def plot() -> None:
     """Draw docs/race.png from the logged races."""
-    logged = map(json.loads, (WORK / "results.jsonl").read_text().splitlines())
-    races = {(race["corpus"], race["k"]): race for race in logged if race["benchmark"] == "race"}
+    races = {(race["corpus"], race["k"]): race for race in logged("race")}
     figure = Figure((5.5 * min(len(races), 2), 4 * -(-len(races) // 2)), layout="constrained")
     lines = {}
     for place, key in enumerate(sorted(races), 1):

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from benchmarks.corpora import Corpus
-from benchmarks.measure import report
+from benchmarks.measure import logged, report
 from benchmarks.peers import mallet
 from benchmarks.peers.ours import FIXED_PRIORS
 from benchmarks.peers.tomotopy_lda import MARK_SWEEPS
@@ -24,6 +24,7 @@ _NEAR, _OFTEN, _SELDOM = 1.02, 1.04, 1.4
 _OVERSHOOT = 1.6
 # topica's other samplers fall well behind its default one on imdb_50k; --peer adds them.
 _PEERS = [tool for tool in list(TOOLS)[2:] if tool == "topica sparse" or "topica" not in tool]
+_PARTITIONED = {**FIXED_PRIORS, "executor": "partitioned"}
 
 Point = dict[str, float]
 
@@ -54,6 +55,18 @@ class Race:
     seed: int
     spark_started: bool
 
+    def set_the_pace(self, partitioned: bool) -> dict[str, Result]:
+        """tomotopy's run, which sets the mark, and ours."""
+        results = {tool: Result() for tool in ["tomotopy", "ours", *["ours partitioned"] * partitioned]}
+        self.follow("tomotopy", None, np.inf, results["tomotopy"])
+        mark = mark_of(results["tomotopy"].points[-1])
+        self.climb("ours", mark, np.inf, 85, results["ours"], **FIXED_PRIORS)
+        if partitioned:
+            # The executors give the same model, so they need the same sweeps.
+            sweeps = min(point["steps"] for point in results["ours"].points if meets(point, mark))
+            self.follow("ours", mark, np.inf, results["ours partitioned"], sweeps=sweeps, **_PARTITIONED)
+        return results
+
     def follow(self, tool: str, mark: Point | None, limit: float, result: Result, **settings: Any) -> None:
         """Add a run's points to `result`, until it meets the mark or the time limit."""
         with running(tool, self.corpus, self.spark_started, k=self.k, seed=self.seed, **settings) as run:
@@ -69,7 +82,7 @@ class Race:
                     break
                 if tool != "tomotopy":
                     growth = _OFTEN if mark and "npmi" in point else _SELDOM
-                    until = min(run.seconds * growth, max(0.9 * limit, run.seconds))
+                    until = min(run.seconds * growth, max(0.9 * limit, run.seconds * _OFTEN))
             else:
                 result.stopped_at = round(limit, 1)
         result.peak_gib = max(result.peak_gib, run.usage.peak_gib)
@@ -114,29 +127,40 @@ class Race:
     "--partitioned", is_flag=True, help="Also race the partitioned executor, and find MLlib's best."
 )
 @click.option("--peer", "peers", multiple=True, type=click.Choice(list(TOOLS)[2:]), default=_PEERS)
+@click.option("--resume", is_flag=True, help="Keep the logged race's mark and times, and run only the peers.")
 def race(
-    name: str, k: int, seed: int, spark_started: bool, partitioned: bool, peers: tuple[str, ...]
+    name: str, k: int, seed: int, spark_started: bool, partitioned: bool, peers: tuple[str, ...], resume: bool
 ) -> None:
     """Time each tool from tokens in Parquet to a model that meets the mark."""
     mallet.install()
     contest = Race(Corpus(name), k, seed, spark_started)
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)
-    results = {tool: Result() for tool in ["tomotopy", "ours", *["ours partitioned"] * partitioned, *peers]}
-    contest.follow("tomotopy", None, np.inf, results["tomotopy"])
+    which = {"corpus": name, "k": k, "seed": seed}
+    if resume:
+        latest = [race for race in logged("race") if which.items() <= race.items()][-1]
+        results = {tool: Result(**result) for tool, result in latest["tools"].items()}
+    else:
+        results = contest.set_the_pace(partitioned)
     mark = mark_of(results["tomotopy"].points[-1])
-    contest.climb("ours", mark, np.inf, 70, results["ours"], **FIXED_PRIORS)
     own = results["ours"].time_to(mark)
-    forced = {**FIXED_PRIORS, "executor": "partitioned"}
-    if partitioned:
-        # The executors give the same model, so they need the same sweeps.
-        sweeps = min(point["steps"] for point in results["ours"].points if meets(point, mark))
-        contest.follow("ours", mark, np.inf, results["ours partitioned"], sweeps=sweeps, **forced)
 
     def fastest() -> tuple[float, str]:
-        return min((results[tool].time_to(mark), tool) for tool in ["tomotopy", *peers])
+        return min((result.time_to(mark), tool) for tool, result in results.items() if "ours" not in tool)
+
+    def log(**more_ratios: float) -> None:
+        ratios = {tool: fastest()[0] / results[tool].time_to(mark) for tool in results if "ours" in tool}
+        report(
+            "race",
+            **which,
+            mark=mark,
+            fastest_peer=fastest()[::-1],
+            ratios={tool: round(ratio, 2) for tool, ratio in (ratios | more_ratios).items()},
+            tools={tool: vars(result) for tool, result in results.items()},
+        )
 
     for tool in peers:
+        results[tool] = Result()
         # A peer that is slower than another cannot change the ratio.
         limit = min(PATIENCE * own, fastest()[0])
         try:
@@ -148,25 +172,13 @@ def race(
                 contest.follow(tool, mark, limit, results[tool])
         except ChildProcessError as error:
             results[tool].failure = str(error)
-    ratios = {
-        tool: round(fastest()[0] / results[tool].time_to(mark), 2) for tool in results if "ours" in tool
-    }
+        # A race can take over an hour, so each peer's end is a point to resume from.
+        log()
     if partitioned and (
-        points := [point for tool in peers if "MLlib" in tool for point in results[tool].points]
+        points := [point for tool in results if "MLlib" in tool for point in results[tool].points]
     ):
-        best = min(points, key=lambda point: point["perplexity"])
-        contest.climb("ours", mark_of(best), np.inf, 20, results["ours partitioned"], **forced)
-        ratios["at MLlib's best"] = round(
-            best["seconds"] / results["ours partitioned"].time_to(mark_of(best)), 2
-        )
-    tools = {tool: vars(result) for tool, result in results.items()}
-    report(
-        "race",
-        corpus=name,
-        k=k,
-        seed=seed,
-        mark=mark,
-        fastest_peer=fastest()[::-1],
-        ratios=ratios,
-        tools=tools,
-    )
+        best, forced = min(points, key=lambda point: point["perplexity"]), results["ours partitioned"]
+        contest.climb("ours", mark_of(best), np.inf, 20, forced, **_PARTITIONED)
+        # MLlib levels off, so its very best model comes late by chance.
+        nearly = min(point["seconds"] for point in points if point["perplexity"] <= best["perplexity"] * 1.01)
+        log(**{"at MLlib's best": nearly / forced.time_to(mark_of(best))})

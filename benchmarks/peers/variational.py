@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import cycle
 
+import numpy as np
 from gensim.matutils import Sparse2Corpus
 from gensim.models import LdaMulticore
 from scipy import sparse
@@ -34,6 +35,7 @@ def train_gensim(corpus: Corpus, k: int, seed: int) -> Training:
         alpha=ALPHA_SUM / k,
         eta=BETA,
         eval_every=None,
+        dtype=np.float64,
         random_state=seed,
     )
     for seen, stretch in _stretches(counts):
