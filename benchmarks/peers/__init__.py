@@ -11,3 +11,6 @@ import numpy as np
 ALPHA_SUM, BETA = 5.0, 0.01
 
 Training = Iterator[tuple[int, Callable[[], np.ndarray]]]
+
+# Online variational Bayes damps its first steps by this offset. Much lower or higher does far worse.
+ONLINE_OFFSET = 64.0

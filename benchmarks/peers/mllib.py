@@ -10,7 +10,7 @@ from pyspark.mllib.common import callJavaFunc
 import textmine_spark as tm
 from benchmarks.corpora import Corpus
 from benchmarks.measure import MASTER, THREADS
-from benchmarks.peers import ALPHA_SUM, BETA, Training
+from benchmarks.peers import ALPHA_SUM, BETA, ONLINE_OFFSET, Training
 
 _MINIBATCH = 10_000
 
@@ -38,7 +38,7 @@ def train(corpus: Corpus, k: int, seed: int, optimizer: str) -> Training:
     lda.setDocConcentration(ALPHA_SUM / k + shift).setTopicConcentration(BETA + shift)
     state = lda.getOptimizer()
     if online:
-        state.setMiniBatchFraction(min(_MINIBATCH / documents.count(), 1.0)).setTau0(1.0)
+        state.setMiniBatchFraction(min(_MINIBATCH / documents.count(), 1.0)).setTau0(ONLINE_OFFSET)
 
     def probabilities() -> np.ndarray:
         model = state.getLDAModel(spark.sparkContext._gateway.new_array(spark._jvm.double, 0))

@@ -11,7 +11,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.corpora import Corpus
 from benchmarks.measure import THREADS
-from benchmarks.peers import ALPHA_SUM, BETA, Training
+from benchmarks.peers import ALPHA_SUM, BETA, ONLINE_OFFSET, Training
 
 _STRETCH = 50_000
 _MINIBATCH = 4000
@@ -34,6 +34,7 @@ def train_gensim(corpus: Corpus, k: int, seed: int) -> Training:
         chunksize=_MINIBATCH // THREADS,
         alpha=ALPHA_SUM / k,
         eta=BETA,
+        offset=ONLINE_OFFSET,
         eval_every=None,
         dtype=np.float64,
         random_state=seed,
@@ -52,7 +53,7 @@ def train_sklearn(corpus: Corpus, k: int, seed: int) -> Training:
         doc_topic_prior=ALPHA_SUM / k,
         topic_word_prior=BETA,
         batch_size=_MINIBATCH,
-        learning_offset=1,
+        learning_offset=ONLINE_OFFSET,
         learning_decay=0.51,
         total_samples=counts.shape[0],
         n_jobs=THREADS,
