@@ -144,6 +144,12 @@ def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens):
     assert {(schedule.beta(sweep, 0.01), schedule.momentum(sweep)) for sweep in averaged} == {(0.01, 0)}
 
 
+def test_momentum_is_gentle_once_the_priors_are_refitted():
+    schedule = Schedule(10**8, 10**6, None, 10)
+    first_refit = next(filter(schedule.refits_priors, range(MOST_SWEEPS)))
+    assert [schedule.momentum(sweep) for sweep in (0, first_refit, first_refit + 1)] == [1.1, 1.1, 0.5]
+
+
 @pytest.mark.parametrize(("gain", "converged"), [(0, True), (0.01, False)])
 def test_a_fit_stops_when_it_stops_gaining(gain, converged):
     schedule = Schedule(10**8, 10**6, None, 10)

@@ -7,8 +7,8 @@ Everything here follows from the corpus's size and from integer sums, so every e
 
 from dataclasses import dataclass, field
 
-# From about 1.6 the counts swing, and the topics get worse.
-_MOMENTUM = 1.1
+# From about 1.6 the counts swing. Even 1.1 costs 2% of perplexity if it goes on while the priors are refitted.
+_EARLY_MOMENTUM, _LATE_MOMENTUM = 1.1, 0.5
 MOST_SWEEPS = 1000
 
 # A table that is stale for a whole sweep hurts small corpora, and refreshing it is cheap for them.
@@ -60,7 +60,9 @@ class Schedule:
         return self._hot * (beta / self._hot) ** (sweep / self._annealed)
 
     def momentum(self, sweep: int) -> float:
-        return 0 if is_small(self.tokens) or self.is_averaged(sweep) else _MOMENTUM
+        if is_small(self.tokens) or self.is_averaged(sweep):
+            return 0
+        return _EARLY_MOMENTUM if sweep < _MOST_ANNEALED else _LATE_MOMENTUM
 
     def is_averaged(self, sweep: int) -> bool:
         return sweep >= self.sweeps - self._averaged
