@@ -7,7 +7,7 @@ Everything here follows from the corpus's size and from integer sums, so every e
 
 from dataclasses import dataclass, field
 
-# From about 1.6 the counts swing. Even 1.1 costs 2% of perplexity if it goes on while the priors are refitted.
+# From about 1.6 the counts swing. Even 1.1 costs 2% of perplexity once the priors are being refitted.
 _EARLY_MOMENTUM, _LATE_MOMENTUM = 1.1, 0.5
 MOST_SWEEPS = 1000
 
