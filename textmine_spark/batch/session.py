@@ -18,9 +18,11 @@ from pyspark.sql import SparkSession
 
 from textmine_spark.errors import SettingsError
 
+# Java's launcher turns Spark's progress bar on, so it is told as well as the session.
+_NO_PROGRESS_BAR = {"spark.ui.showConsoleProgress": "false"}
 _ANY_MASTER = {
     "spark.app.name": "textmine",
-    "spark.ui.showConsoleProgress": "false",
+    **_NO_PROGRESS_BAR,
     # Text grows several times over when it is read, and spark-submit's heap is 1 GB by default.
     "spark.sql.files.maxPartitionBytes": "32m",
     "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
@@ -93,7 +95,7 @@ def _start_java(chosen: Mapping[str, str]) -> None:
         raise SettingsError(
             "Spark needs Java 17 or later, and there is none. Run scripts/setup, or set JAVA_HOME."
         )
-    launch = {"spark.ui.showConsoleProgress": "false", **chosen}
+    launch = {**_NO_PROGRESS_BAR, **chosen}
     if chosen.get("spark.master", "local").startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         launch = {**_local_java_settings(), **launch}

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame, Row
 
-_PIECES_AT_ONCE = 2
+PIECES_AT_ONCE = 2
 
 
 def fetch_in_pieces(frame: DataFrame, pieces: int) -> Iterator[Row]:
     """All rows, with only a few pieces in the JVM at a time. `toLocalIterator` would keep them all there."""
-    if pieces <= _PIECES_AT_ONCE:
+    if pieces <= PIECES_AT_ONCE:
         yield from frame.collect()
         return
     rows = frame.repartition(pieces).rdd
-    for first in range(0, pieces, _PIECES_AT_ONCE):
-        yield from rows.context.runJob(rows, iter, range(pieces)[first : first + _PIECES_AT_ONCE])
+    for first in range(0, pieces, PIECES_AT_ONCE):
+        yield from rows.context.runJob(rows, iter, range(pieces)[first : first + PIECES_AT_ONCE])
 
 
 class KeptFrame:

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, Row
 from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
 from textmine_spark.kernels.priors import BINS
 from textmine_spark.storage.computed import Batches
-from textmine_spark.storage.frames import fetch_in_pieces
+from textmine_spark.storage.frames import PIECES_AT_ONCE, fetch_in_pieces
 from textmine_spark.storage.packing import pack_arrays, packed_rows, unpack_arrays
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
@@ -59,7 +59,8 @@ class PartitionedExecutor:
         self, work: Callable[[Batches], Batches], counts: WordTopicCounts, bins: int
     ) -> tuple[int, np.ndarray]:
         fit, histogram, cells = 0, np.zeros(bins, np.int64), counts.cells.ravel()
-        direct = self._partitions <= _UNMERGED_TASKS and cells.size * self._partitions <= 2 * _CELLS_PER_FETCH
+        pieces = cells.size * self._partitions / _CELLS_PER_FETCH
+        direct = self._partitions <= _UNMERGED_TASKS and pieces <= PIECES_AT_ONCE
         # Only a job that ends in the checkpoint's own stage is sure to cut its lineage.
         output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=not direct)
         sums = output.where("block is null").select("span", "data")
