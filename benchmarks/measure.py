@@ -21,6 +21,7 @@ from benchmarks.corpora import WORK
 THREADS = 2
 MASTER = f"local[{THREADS}]"
 BIN = Path(sys.executable).parent
+_LOG = WORK / "results.jsonl"
 
 
 @dataclass
@@ -83,11 +84,11 @@ def report(name: str, **figures: Any) -> None:
     line = json.dumps({"benchmark": name, **figures, "machine": machine()})
     print(line, flush=True)
     WORK.mkdir(parents=True, exist_ok=True)
-    with (WORK / "results.jsonl").open("a") as log:
+    with _LOG.open("a") as log:
         log.write(line + "\n")
 
 
 def logged(name: str) -> list[dict[str, Any]]:
     """A benchmark's results so far, oldest first."""
-    results = map(json.loads, (WORK / "results.jsonl").read_text().splitlines())
+    results = map(json.loads, _LOG.read_text().splitlines() if _LOG.exists() else [])
     return [result for result in results if result["benchmark"] == name]

@@ -37,7 +37,13 @@ class Result:
     failure: str | None = None
 
     def time_to(self, mark: Point) -> float:
-        return min((point["seconds"] for point in self.points if meets(point, mark)), default=np.inf)
+        return self._least("seconds", mark)
+
+    def steps_to(self, mark: Point) -> float:
+        return self._least("steps", mark)
+
+    def _least(self, measure: str, mark: Point) -> float:
+        return min((point[measure] for point in self.points if meets(point, mark)), default=np.inf)
 
 
 def meets(point: Point, mark: Point) -> bool:
@@ -46,6 +52,10 @@ def meets(point: Point, mark: Point) -> bool:
 
 def mark_of(point: Point) -> Point:
     return {"perplexity": point["perplexity"], "npmi": round(point["npmi"] - _NPMI_SLACK, 4)}
+
+
+def mark_set_by(results: dict[str, Result]) -> Point:
+    return mark_of(results["tomotopy"].points[-1])
 
 
 @dataclass
@@ -59,11 +69,11 @@ class Race:
         """tomotopy's run, which sets the mark, and ours."""
         results = {tool: Result() for tool in ["tomotopy", "ours", *["ours partitioned"] * partitioned]}
         self.follow("tomotopy", None, np.inf, results["tomotopy"])
-        mark = mark_of(results["tomotopy"].points[-1])
+        mark = mark_set_by(results)
         self.climb("ours", mark, np.inf, 85, results["ours"], **FIXED_PRIORS)
         if partitioned:
             # The executors give the same model, so they need the same sweeps.
-            sweeps = min(point["steps"] for point in results["ours"].points if meets(point, mark))
+            sweeps = results["ours"].steps_to(mark)
             self.follow("ours", mark, np.inf, results["ours partitioned"], sweeps=sweeps, **_PARTITIONED)
         return results
 
@@ -92,7 +102,7 @@ class Race:
     ) -> None:
         """Run up or down the ladder, to the fewest sweeps that meet the mark within the time limit."""
         rung, tried = _LADDER.index(start), set()
-        while rung not in tried and 0 <= rung < len(_LADDER):
+        while rung not in tried and 0 <= rung < len(_LADDER) and _LADDER[rung] < result.steps_to(mark):
             tried.add(rung)
             done = [point for point in result.points if point["steps"] == _LADDER[rung]]
             if not done:
@@ -118,6 +128,12 @@ class Race:
             sweeps = math.ceil(sweeps * limit / point["seconds"] * (1.9 if sweeps == _LADDER[1] else 1.15))
 
 
+def _logged_results(which: dict[str, Any]) -> dict[str, Result]:
+    if not (races := [race for race in logged("race") if which.items() <= race.items()]):
+        raise click.UsageError(f"There is no logged race to resume with {which}.")
+    return {tool: Result(**result) for tool, result in races[-1]["tools"].items()}
+
+
 @click.command()
 @click.option("--corpus", "name", default="imdb_50k")
 @click.option("--k", default=100)
@@ -136,13 +152,9 @@ def race(
     contest = Race(Corpus(name), k, seed, spark_started)
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)
-    which = {"corpus": name, "k": k, "seed": seed}
-    if resume:
-        latest = [race for race in logged("race") if which.items() <= race.items()][-1]
-        results = {tool: Result(**result) for tool, result in latest["tools"].items()}
-    else:
-        results = contest.set_the_pace(partitioned)
-    mark = mark_of(results["tomotopy"].points[-1])
+    which = {"corpus": name, "k": k, "seed": seed, "spark_started": spark_started}
+    results = _logged_results(which) if resume else contest.set_the_pace(partitioned)
+    partitioned, mark = "ours partitioned" in results, mark_set_by(results)
     own = results["ours"].time_to(mark)
 
     def fastest() -> tuple[float, str]:
@@ -159,6 +171,7 @@ def race(
             tools={tool: vars(result) for tool, result in results.items()},
         )
 
+    log()
     for tool in peers:
         results[tool] = Result()
         # A peer that is slower than another cannot change the ratio.
