@@ -18,7 +18,31 @@ from benchmarks.runner import TOOLS, running
 PATIENCE = 12
 _NPMI_SLACK = 0.002
 # The numbers of sweeps to try, for tools that cannot go on from a fit.
-_LADDER = [10, 15, 20, 30, 40, 50, 60, 70, 85, 100, 120, 140, 170, 200, 250, 320, 400, 500, 700, 1000, 2000]
+_LADDER = [
+    5,
+    10,
+    15,
+    20,
+    30,
+    40,
+    50,
+    60,
+    70,
+    85,
+    100,
+    120,
+    140,
+    170,
+    200,
+    250,
+    320,
+    400,
+    500,
+    700,
+    1000,
+    2000,
+]
+_FIRST_PROBE = 15
 # A tool is scored each time that its clock has grown by this factor: often near the mark, seldom before.
 _NEAR, _OFTEN, _SELDOM = 1.02, 1.04, 1.4
 _OVERSHOOT = 1.6
@@ -65,12 +89,12 @@ class Race:
     seed: int
     spark_started: bool
 
-    def set_the_pace(self, partitioned: bool) -> dict[str, Result]:
+    def set_the_pace(self, partitioned: bool, start: int) -> dict[str, Result]:
         """tomotopy's run, which sets the mark, and ours."""
         results = {tool: Result() for tool in ["tomotopy", "ours", *["ours partitioned"] * partitioned]}
         self.follow("tomotopy", None, np.inf, results["tomotopy"])
         mark = mark_set_by(results)
-        self.climb("ours", mark, np.inf, 85, results["ours"], **FIXED_PRIORS)
+        self.climb("ours", mark, np.inf, start, results["ours"], **FIXED_PRIORS)
         if partitioned:
             # The executors give the same model, so they need the same sweeps.
             sweeps = results["ours"].steps_to(mark)
@@ -112,7 +136,7 @@ class Race:
 
     def probe(self, tool: str, mark: Point, limit: float, result: Result) -> None:
         """Give a tool that cannot go on from a fit as many sweeps as the time limit is likely to allow."""
-        sweeps = _LADDER[1]
+        sweeps = _FIRST_PROBE
         while result.stopped_at is None:
             # A run may overshoot, and a model that is too late still shows what the time allows.
             self.follow(tool, mark, _OVERSHOOT * limit, result, sweeps=sweeps)
@@ -125,7 +149,7 @@ class Race:
             if point["seconds"] >= limit:
                 result.stopped_at = point["seconds"]
             # Loading is a large part of the first run, and sweeps get faster.
-            sweeps = math.ceil(sweeps * limit / point["seconds"] * (1.9 if sweeps == _LADDER[1] else 1.15))
+            sweeps = math.ceil(sweeps * limit / point["seconds"] * (1.9 if sweeps == _FIRST_PROBE else 1.15))
 
 
 def _logged_results(which: dict[str, Any]) -> dict[str, Result]:
@@ -143,9 +167,17 @@ def _logged_results(which: dict[str, Any]) -> dict[str, Result]:
     "--partitioned", is_flag=True, help="Also race the partitioned executor, and find MLlib's best."
 )
 @click.option("--peer", "peers", multiple=True, type=click.Choice(list(TOOLS)[2:]), default=_PEERS)
+@click.option("--start", default=85, type=click.Choice(_LADDER), help="The sweeps that we try first.")
 @click.option("--resume", is_flag=True, help="Keep the logged race's mark and times, and run only the peers.")
 def race(
-    name: str, k: int, seed: int, spark_started: bool, partitioned: bool, peers: tuple[str, ...], resume: bool
+    name: str,
+    k: int,
+    seed: int,
+    spark_started: bool,
+    partitioned: bool,
+    peers: tuple[str, ...],
+    start: int,
+    resume: bool,
 ) -> None:
     """Time each tool from tokens in Parquet to a model that meets the mark."""
     mallet.install()
@@ -153,7 +185,7 @@ def race(
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)
     which = {"corpus": name, "k": k, "seed": seed, "spark_started": spark_started}
-    results = _logged_results(which) if resume else contest.set_the_pace(partitioned)
+    results = _logged_results(which) if resume else contest.set_the_pace(partitioned, start)
     partitioned, mark = "ours partitioned" in results, mark_set_by(results)
     own = results["ours"].time_to(mark)
 
@@ -191,7 +223,7 @@ def race(
         points := [point for tool in results if "MLlib" in tool for point in results[tool].points]
     ):
         best, forced = min(points, key=lambda point: point["perplexity"]), results["ours partitioned"]
-        contest.climb("ours", mark_of(best), np.inf, 20, forced, **_PARTITIONED)
+        contest.climb("ours", mark_of(best), np.inf, _LADDER[0], forced, **_PARTITIONED)
         # MLlib levels off, so its very best model comes late by chance.
         nearly = min(point["seconds"] for point in points if point["perplexity"] <= best["perplexity"] * 1.01)
         log(**{"at MLlib's best": nearly / forced.time_to(mark_of(best))})

@@ -136,9 +136,9 @@ def test_arranging_keeps_every_document_whole(lengths, groups, size):
     assert found == {key: length for key, length in zip(keys, lengths, strict=True) if length}
 
 
-@given(st.integers(1, 3000), st.integers(1, 10**11))
-def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens):
-    schedule = Schedule(tokens, 10**6, iterations, 10)
+@given(st.integers(1, 3000), st.integers(1, 10**11), st.booleans())
+def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens, warm):
+    schedule = Schedule(tokens, 10**6, iterations, 10, warm)
     averaged = [sweep for sweep in range(iterations) if schedule.is_averaged(sweep)]
     assert averaged[-1] == iterations - 1
     assert {(schedule.beta(sweep, 0.01), schedule.momentum(sweep)) for sweep in averaged} == {(0.01, 0)}

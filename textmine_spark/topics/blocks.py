@@ -54,6 +54,10 @@ class Block:
         words, offsets = take_lists(self.words, self.offsets, documents)
         return Block.of(self.keys[documents], np.diff(offsets), words)
 
+    def excerpt(self, one_in: int) -> "Block":
+        """About one in so many documents, chosen by other bits of their keys than their groups are."""
+        return self.take(np.flatnonzero((self.keys >> 32) % one_in == 0))
+
     def group(self, groups: int) -> int:
         """Which refresh of a sweep samples this block. `arrange` gives its documents the same one."""
         return int(self.keys[0] % groups)

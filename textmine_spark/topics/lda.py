@@ -39,10 +39,8 @@ def fit_topics(tokens: KeptTokens, options: TopicOptions) -> LDAModel:
     term_counts, documents = vocabulary.table["n"].to_numpy(), tokens.documents_with_tokens
     index = tokens.spark.sparkContext.broadcast(TermIndex(vocabulary.terms))
     try:
-        if options.engine == "gibbs":
-            estimate = fit_gibbs(tokens, index, term_counts, options)
-        else:
-            estimate = fit_mllib(tokens, index, term_counts, documents, options)
+        fit = fit_gibbs if options.engine == "gibbs" else fit_mllib
+        estimate = fit(tokens, index, term_counts, documents, options)
     finally:
         index.destroy()
     weights = TopicWeights.largest_first(estimate)

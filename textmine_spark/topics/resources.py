@@ -40,9 +40,10 @@ def model_bytes(terms: int, k: int) -> int:
     return terms * padded(k) * _BYTES_PER_CELL
 
 
-def require_room(terms: int, k: int) -> None:
+def require_room(terms: int, k: int, tried: int = 0) -> None:
+    """`tried` is the number of topics that the fit holds on its way, where that is more than k."""
     room = min(free_memory(), _MOST_CELLS * _BYTES_PER_CELL)
-    if (needed := model_bytes(terms, k)) > room:
+    if (needed := model_bytes(terms, max(k, tried))) > room:
         raise InputError(
             f"{k:,} topics over {terms:,} terms need {needed / 2**30:.1f} GiB on the driver, "
             f"and {room / 2**30:.1f} GiB can be used. Lower k or max_terms."

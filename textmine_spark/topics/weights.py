@@ -30,15 +30,19 @@ class TopicWeights:
         dense = estimate.weights
         sizes = dense.sum(axis=0)
         tied = len(np.unique(sizes)) < len(sizes)
-        order = np.lexsort((dense.argmax(axis=0) if tied else sizes, -sizes))
-        places, values = cells_other_than(dense.take(order, axis=1).ravel(), 0)
+        return cls.of(estimate, np.lexsort((dense.argmax(axis=0) if tied else sizes, -sizes)))
+
+    @classmethod
+    def of(cls, estimate: Estimate, order: np.ndarray) -> Self:
+        """The estimate's topics, numbered as they come in `order`."""
+        places, values = cells_other_than(estimate.weights.take(order, axis=1).ravel(), 0)
         words, topics = np.divmod(places, len(order))
         weights = values / estimate.scale
         return cls(
             words.astype(np.int32),
             topics.astype(np.int32),
             weights,
-            len(dense),
+            len(estimate.weights),
             estimate.alpha[order],
             estimate.beta,
         )

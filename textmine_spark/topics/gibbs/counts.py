@@ -8,6 +8,7 @@ from textmine_spark.kernels.counts import patch_table
 from textmine_spark.kernels.gibbs import ALPHA
 from textmine_spark.kernels.priors import BINS, tally_counts
 from textmine_spark.kernels.vectors import aligned_zeros
+from textmine_spark.topics.estimate import Estimate
 from textmine_spark.topics.gibbs.dense_table import DenseTable
 from textmine_spark.topics.gibbs.table import Table
 from textmine_spark.topics.gibbs.threads import Threads
@@ -31,9 +32,17 @@ class WordTopicCounts:
 
     def refresh(self, alpha: np.ndarray, beta: float, momentum: float) -> None:
         """Rebuild the table from the counts."""
+        self._fill(self.cells, alpha, beta, momentum)
+
+    def show(self, guide: Estimate, alpha: np.ndarray, beta: float) -> None:
+        """Build the table from another fit's topics, and leave the counts alone."""
+        cells = np.pad(guide.weights, ((0, 0), (0, self.cells.shape[1] - self.table.k)))
+        self._fill(np.ascontiguousarray(cells), alpha, beta * guide.scale, momentum=0)
+
+    def _fill(self, cells: np.ndarray, alpha: np.ndarray, beta: float, momentum: float) -> None:
         table = self.table
         table.per_topic[ALPHA, : table.k], table.beta = alpha, np.float32(beta)
-        self.totals = self._sum_over_slices(table.filler(self.cells, momentum), len(self.totals))
+        self.totals = self._sum_over_slices(table.filler(cells, momentum), len(self.totals))
         table.rescale(self.totals)
 
     def catch_up(self, moves: list[np.ndarray] | None) -> None:

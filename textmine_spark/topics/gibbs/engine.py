@@ -20,7 +20,8 @@ from textmine_spark.topics.gibbs.resident import ResidentExecutor
 from textmine_spark.topics.gibbs.sampler import Executor, run_sampler
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
-from textmine_spark.topics.resources import driver_cores, free_memory, is_local, model_bytes
+from textmine_spark.topics.gibbs.warm_start import candidates, sample_one_in, warm_start
+from textmine_spark.topics.resources import driver_cores, free_memory, is_local, model_bytes, require_room
 
 _RESIDENT_BYTES_PER_TOKEN = 8
 # What any driver may hold: about 100 MB.
@@ -32,29 +33,37 @@ _LEAST_TOKENS_PER_CELL, _MOST_TOKENS_PER_TASK = 0.25, 2**27
 _TOKENS_PER_ROW = 2**18
 
 
-def fit_gibbs(tokens: Tokens, index: Broadcast, term_counts: np.ndarray, options: TopicOptions) -> Estimate:
-    spark, size = tokens.spark, int(term_counts.sum())
-    name = (
-        options.executor if options.executor != "auto" else _choose(tokens, size, len(term_counts), options.k)
-    )
+def fit_gibbs(
+    tokens: Tokens, index: Broadcast, term_counts: np.ndarray, documents: int, options: TopicOptions
+) -> Estimate:
+    spark, size, terms, k = tokens.spark, int(term_counts.sum()), len(term_counts), options.k
+    if one_in := sample_one_in(size, documents, k):
+        require_room(terms, k, candidates(k))
+    name = options.executor if options.executor != "auto" else _choose(tokens, size, terms, k)
     blocks, groups = _blocks(tokens, index), refreshes_per_sweep(size)
     with Threads(options.threads or driver_cores(spark)) as threads:
         executor: Executor
         if name == "resident":
-            with stage("Loading tokens", spark):
-                rows = fetch_in_pieces(blocks, -(-size // _TOKENS_PER_FETCH))
-                executor = ResidentExecutor(
-                    (Block.from_bytes(data) for (data,) in rows), size, groups, threads
-                )
+            executor = ResidentExecutor(_fetch(blocks, size), size, groups, threads)
+            sample = executor.excerpt(one_in) if one_in else []
         else:
-            partitions = _partitions(
-                spark.sparkContext.defaultParallelism, size, len(term_counts) * options.k
-            )
+            partitions = _partitions(spark.sparkContext.defaultParallelism, size, terms * k)
             executor = PartitionedExecutor(blocks.repartition(partitions), partitions, groups)
+            sample = _fetch(_blocks(tokens, index, one_in), size // one_in) if one_in else []
         with closing(executor):
-            estimate = run_sampler(executor, term_counts, options, threads)
+            guide = warm_start(sample, terms, options, threads)
+            estimate = run_sampler(executor, term_counts, options, threads, guide)
     estimate.facts["executor"] = name
+    if guide:
+        estimate.facts["sample_one_in"] = one_in
     return estimate
+
+
+def _fetch(blocks: DataFrame, tokens: int) -> list[Block]:
+    with stage("Loading tokens", blocks.sparkSession):
+        return [
+            Block.from_bytes(data) for (data,) in fetch_in_pieces(blocks, -(-tokens // _TOKENS_PER_FETCH))
+        ]
 
 
 def _choose(tokens: Tokens, size: int, terms: int, k: int) -> str:
@@ -71,11 +80,12 @@ def _partitions(cores: int, size: int, cells: int) -> int:
     return tasks * -(-size // (tasks * _MOST_TOKENS_PER_TASK))
 
 
-def _blocks(tokens: Tokens, index: Broadcast) -> DataFrame:
+def _blocks(tokens: Tokens, index: Broadcast, one_in: int | None = None) -> DataFrame:
     def encode(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (keys,), lists in batches:
             words, offsets = index.value.known(lists)
             whole = Block.of(keys.to_numpy(), np.diff(offsets), words)
-            yield from (one_row(block=block.to_bytes()) for block in arrange([whole], 1, _TOKENS_PER_ROW))
+            wanted = whole.excerpt(one_in) if one_in else whole
+            yield from (one_row(block=block.to_bytes()) for block in arrange([wanted], 1, _TOKENS_PER_ROW))
 
     return tokens.map(encode, "block binary", [KEY])

@@ -27,6 +27,10 @@ class ResidentExecutor:
         stripes = 1 << max((threads.count // _THREADS_PER_LOCK).bit_length() - 1, 0)
         self._locks = [Lock() for _ in range(stripes)]
 
+    def excerpt(self, one_in: int) -> list[Block]:
+        """A sample of the documents, before `start`."""
+        return [block.excerpt(one_in) for block in self._unarranged]
+
     def start(self, counts: WordTopicCounts) -> np.ndarray:
         lengths = np.zeros(BINS, np.int64)
         loaded = (self._unarranged.popleft() for _ in range(len(self._unarranged)))

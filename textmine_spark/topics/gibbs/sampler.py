@@ -2,6 +2,7 @@
 
 import logging
 import math
+from itertools import product
 from typing import Protocol
 
 import numpy as np
@@ -22,7 +23,9 @@ log = logging.getLogger(__name__)
 
 # A float32's bits, read as a fixed-point number, lie this far above its base-2 logarithm on average.
 _BITS_PER_DOUBLING, _BITS_OFFSET = 2**23, 127 - 0.0573
-_MOST_DENSE_TOPICS = 256
+MOST_DENSE_TOPICS = 256
+# The numbers of the sweeps in which tokens take their topics from a guide. The first draw has -1.
+_GUIDED_SWEEPS = (-3, -2)
 
 
 class Executor(Protocol):
@@ -36,21 +39,32 @@ class Executor(Protocol):
 
 
 def run_sampler(
-    executor: Executor, term_counts: np.ndarray, options: TopicOptions, threads: Threads
+    executor: Executor,
+    term_counts: np.ndarray,
+    options: TopicOptions,
+    threads: Threads,
+    guide: Estimate | None = None,
+    name: str = "Sampling topics",
 ) -> Estimate:
+    """Start from random topics, or from those of a `guide`, which may have up to MOST_DENSE_TOPICS."""
     tokens, k = int(term_counts.sum()), options.k
-    schedule = Schedule(tokens, len(term_counts) * k, options.iterations, options.optimize_interval)
+    schedule = Schedule(
+        tokens, len(term_counts) * k, options.iterations, options.optimize_interval, warm=guide is not None
+    )
+    groups = refreshes_per_sweep(tokens)
     priors = Priors.of(options.starting_alpha, options.beta)
     counts = WordTopicCounts(term_counts, _table(term_counts, k, options.seed), threads)
     summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
     sweep = averaged = 0
-    with stage("Sampling topics") as progress:
+    with stage(name) as progress:
         lengths = executor.start(counts)
+        if guide:
+            counts.show(guide, priors.alpha, schedule.beta(0, priors.beta))
+            for number, group in product(_GUIDED_SWEEPS, range(groups)):
+                executor.sample(counts, Turn(number, group, wants_histogram=False))
         while sweep < schedule.sweeps:
             counts.refresh(priors.alpha, schedule.beta(sweep, priors.beta), schedule.momentum(sweep))
-            tally = _sweep(
-                executor, counts, sweep, refreshes_per_sweep(tokens), schedule.refits_priors(sweep)
-            )
+            tally = _sweep(executor, counts, sweep, groups, schedule.refits_priors(sweep))
             if schedule.is_averaged(sweep):
                 counts.add_to(summed)
                 averaged += 1
@@ -75,7 +89,7 @@ def _table(term_counts: np.ndarray, k: int, seed: int) -> Table:
     """The two draw differently, so the choice rests on nothing but the corpus and k."""
     if is_small(int(term_counts.sum())):
         return DenseTable(len(term_counts), k, seed, unroll=False)
-    if k <= _MOST_DENSE_TOPICS:
+    if k <= MOST_DENSE_TOPICS:
         return DenseTable(len(term_counts), k, seed, unroll=True)
     return SparseTable(term_counts, k, seed)
 

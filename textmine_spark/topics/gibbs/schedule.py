@@ -18,7 +18,11 @@ _HOT_SHARE = 0.3
 # Where momentum also stirs the counts, a cooler start gives more coherent topics.
 _HOTTEST_SMALL, _HOTTEST_LARGE = 0.5, 0.1
 _MOST_ANNEALED = 100
+# After a warm start, only the rarer words have yet to find their topics.
+_MOST_ANNEALED_WARM = 30
 _AVERAGED = 20
+# Only for the time left, until the gains can be measured.
+_USUAL_SETTLING = 120
 # Converged: the fit to each token left out has gained less than this, in nats, over so many sweeps.
 _LEAST_GAIN, _WINDOW = 0.002, 20
 # The fit of a small corpus is too noisy for that test, but its sweeps cost little.
@@ -40,13 +44,14 @@ class Schedule:
     cells: int
     iterations: int | None
     optimize_interval: int
+    warm: bool = False
     # Each sweep's mean log-likelihood of a token left out.
     trace: list[float] = field(default_factory=list)
     converged: bool | None = None
 
     def __post_init__(self) -> None:
         self.sweeps = self.iterations or MOST_SWEEPS
-        self._annealed = min(self.sweeps * 3 // 4, _MOST_ANNEALED)
+        self._annealed = min(self.sweeps * 3 // 4, _MOST_ANNEALED_WARM if self.warm else _MOST_ANNEALED)
         hottest = _HOTTEST_SMALL if is_small(self.tokens) else _HOTTEST_LARGE
         self._hot = min(_HOT_SHARE * self.tokens / self.cells, hottest)
         self._averaged = max(min(self.sweeps // 6, _AVERAGED), 1)
@@ -62,7 +67,7 @@ class Schedule:
     def momentum(self, sweep: int) -> float:
         if is_small(self.tokens) or self.is_averaged(sweep):
             return 0
-        return _EARLY_MOMENTUM if sweep < _MOST_ANNEALED else _LATE_MOMENTUM
+        return _EARLY_MOMENTUM if sweep < _MOST_ANNEALED and not self.warm else _LATE_MOMENTUM
 
     def is_averaged(self, sweep: int) -> bool:
         return sweep >= self.sweeps - self._averaged
@@ -83,9 +88,10 @@ class Schedule:
         if self.converged is not False:
             return self.sweeps
         done = len(self.trace)
-        needed = (
-            done * (max(self._gain() / _LEAST_GAIN, 1) ** 0.5) if done > self._annealed + 2 * _WINDOW else 250
-        )
+        if done > self._annealed + 2 * _WINDOW:
+            needed = done * max(self._gain() / _LEAST_GAIN, 1) ** 0.5
+        else:
+            needed = self._annealed + _USUAL_SETTLING
         return min(max(round(needed) + self._averaged, self._least), self.sweeps)
 
     def _gain(self) -> float:
