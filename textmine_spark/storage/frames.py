@@ -18,6 +18,24 @@ def fetch_in_pieces(frame: DataFrame, pieces: int) -> Iterator[Row]:
         yield from rows.context.runJob(rows, iter, range(pieces)[first : first + PIECES_AT_ONCE])
 
 
+def side_by_side(left: DataFrame, right: DataFrame) -> DataFrame:
+    """Pair the rows of two frames of one binary column, whose partitions match row for row.
+
+    A join would shuffle them, and PySpark's `zip` would pickle them.
+    """
+    spark = left.sparkSession
+    encoders = spark.sparkContext._jvm.org.apache.spark.sql.Encoders  # type: ignore[union-attr]
+    binary = encoders.BINARY()
+    first, second = (getattr(frame._jdf, "as")(binary).javaRDD() for frame in (left, right))
+    pairs = spark._jsparkSession.createDataset(first.zip(second).rdd(), encoders.tuple(binary, binary))
+    return DataFrame(pairs.toDF(), spark)
+
+
+def release_checkpoint(frame: DataFrame) -> None:
+    """Free a local checkpoint, which `DataFrame.unpersist` does not."""
+    frame._jdf.queryExecution().analyzed().rdd().unpersist(False)
+
+
 class KeptFrame:
     """A DataFrame that is computed once, on first use, and kept on the executors' disks.
 

@@ -11,13 +11,12 @@ from pyspark.sql import DataFrame
 from textmine_spark.corpus.tokens import KEY, Batches, Tokens
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
-from textmine_spark.storage.frames import fetch_in_pieces
 from textmine_spark.storage.packing import one_row
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.estimate import Estimate
-from textmine_spark.topics.gibbs.partitioned import PartitionedExecutor
+from textmine_spark.topics.gibbs.partitioned import PartitionedExecutor, fetch_blocks
 from textmine_spark.topics.gibbs.resident import ResidentExecutor
-from textmine_spark.topics.gibbs.sampler import Executor, run_sampler
+from textmine_spark.topics.gibbs.sampler import run_sampler
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
 from textmine_spark.topics.gibbs.warm_start import candidates, sample_one_in, warm_start
@@ -26,8 +25,6 @@ from textmine_spark.topics.resources import driver_cores, free_memory, is_local,
 _RESIDENT_BYTES_PER_TOKEN = 8
 # What any driver may hold: about 100 MB.
 _ALWAYS_RESIDENT_TOKENS = 16_000_000
-# The JVM holds two fetched partitions, a few times over, and its heap may be 1 GB.
-_TOKENS_PER_FETCH = 2**23
 # Each task rebuilds the table, which should cost less than sampling its tokens does.
 _LEAST_TOKENS_PER_CELL, _MOST_TOKENS_PER_TASK = 0.25, 2**27
 _TOKENS_PER_ROW = 2**18
@@ -42,28 +39,20 @@ def fit_gibbs(
     name = options.executor if options.executor != "auto" else _choose(tokens, size, terms, k)
     blocks, groups = _blocks(tokens, index), refreshes_per_sweep(size)
     with Threads(options.threads or driver_cores(spark)) as threads:
-        executor: Executor
-        if name == "resident":
-            executor = ResidentExecutor(_fetch(blocks, size), size, groups, threads)
-            sample = executor.excerpt(one_in) if one_in else []
-        else:
-            partitions = _partitions(spark.sparkContext.defaultParallelism, size, terms * k)
-            executor = PartitionedExecutor(blocks.repartition(partitions), partitions, groups)
-            sample = _fetch(_blocks(tokens, index, one_in), size // one_in) if one_in else []
+        executor: ResidentExecutor | PartitionedExecutor
+        with stage("Loading tokens", spark):
+            if name == "resident":
+                executor = ResidentExecutor(fetch_blocks(blocks, size), size, groups, threads)
+            else:
+                partitions = _partitions(spark.sparkContext.defaultParallelism, size, terms * k)
+                executor = PartitionedExecutor(blocks.repartition(partitions), size, partitions, groups)
         with closing(executor):
-            guide = warm_start(sample, terms, options, threads)
+            guide = warm_start(executor.excerpt(one_in), terms, options, threads) if one_in else None
             estimate = run_sampler(executor, term_counts, options, threads, guide)
     estimate.facts["executor"] = name
     if guide:
         estimate.facts["sample_one_in"] = one_in
     return estimate
-
-
-def _fetch(blocks: DataFrame, tokens: int) -> list[Block]:
-    with stage("Loading tokens", blocks.sparkSession):
-        return [
-            Block.from_bytes(data) for (data,) in fetch_in_pieces(blocks, -(-tokens // _TOKENS_PER_FETCH))
-        ]
 
 
 def _choose(tokens: Tokens, size: int, terms: int, k: int) -> str:
@@ -80,12 +69,11 @@ def _partitions(cores: int, size: int, cells: int) -> int:
     return tasks * -(-size // (tasks * _MOST_TOKENS_PER_TASK))
 
 
-def _blocks(tokens: Tokens, index: Broadcast, one_in: int | None = None) -> DataFrame:
+def _blocks(tokens: Tokens, index: Broadcast) -> DataFrame:
     def encode(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (keys,), lists in batches:
             words, offsets = index.value.known(lists)
             whole = Block.of(keys.to_numpy(), np.diff(offsets), words)
-            wanted = whole.excerpt(one_in) if one_in else whole
-            yield from (one_row(block=block.to_bytes()) for block in arrange([wanted], 1, _TOKENS_PER_ROW))
+            yield from (one_row(block=block.to_bytes()) for block in arrange([whole], 1, _TOKENS_PER_ROW))
 
     return tokens.map(encode, "block binary", [KEY])

@@ -1,7 +1,8 @@
 """The executor that leaves the tokens in Spark's partitions, with one round for each refresh of the table.
 
-A round's output has two kinds of rows. Those with a `block` are the next state. The others carry
-sparse integer sums for the driver, a `span` of the word-topic counts at a time.
+The blocks of documents are stored once. A round's output has two kinds of rows. Those without a `span` hold
+each block's new topics, in the blocks' order. The others carry sparse integer sums for the driver, a `span`
+of the word-topic counts at a time.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,19 +11,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame, Row
 
 from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
 from textmine_spark.kernels.priors import BINS
 from textmine_spark.storage.computed import Batches
-from textmine_spark.storage.frames import PIECES_AT_ONCE, fetch_in_pieces
-from textmine_spark.storage.packing import pack_arrays, packed_rows, unpack_arrays
+from textmine_spark.storage.frames import PIECES_AT_ONCE, fetch_in_pieces, release_checkpoint, side_by_side
+from textmine_spark.storage.packing import one_row, pack_arrays, packed_rows, unpack_arrays
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
 
-_SCHEMA = pa.schema({"span": pa.int32(), "block": pa.binary(), "data": pa.binary()})
-_SPARK_SCHEMA = "span int, block binary, data binary"
+_SCHEMA = pa.schema({"span": pa.int32(), "data": pa.binary()})
+_SPARK_SCHEMA = "span int, data binary"
 _SPAN_CELLS = 2**20
 # Spans below zero hold a task's fit and its histogram.
 _FIT, _HISTOGRAM = -1, -2
@@ -30,18 +32,28 @@ _FIT, _HISTOGRAM = -1, -2
 _UNMERGED_TASKS = 4
 # A fetched piece has at most about this many cells, to stay within a heap of 1 GB.
 _CELLS_PER_FETCH = 2**24
+# The JVM holds two fetched partitions, a few times over.
+_TOKENS_PER_FETCH = 2**23
 
 
 class PartitionedExecutor:
-    def __init__(self, blocks: DataFrame, partitions: int, groups: int) -> None:
+    def __init__(self, blocks: DataFrame, tokens: int, partitions: int, groups: int) -> None:
         """`blocks` has one binary column, and is spread evenly over `partitions`."""
-        self._state, self._partitions, self._groups = blocks, partitions, groups
+        self._tokens, self._partitions, self._groups = tokens, partitions, groups
         self._spark = blocks.sparkSession
         self._held: list[Callable[[], object]] = []
+        arranged = blocks.mapInArrow(partial(_arrange, groups), blocks.schema)
+        # Read once a round and in order, the words come as fast from the page cache, and spare the heap.
+        self._state = self._blocks = arranged.localCheckpoint(storageLevel=StorageLevel.DISK_ONLY)
+
+    def excerpt(self, one_in: int) -> list[Block]:
+        """A sample of the documents."""
+        sample = self._blocks.mapInArrow(partial(_excerpt, one_in), self._blocks.schema)
+        return fetch_blocks(sample, self._tokens // one_in)
 
     def start(self, counts: WordTopicCounts) -> np.ndarray:
         table = counts.table
-        work = partial(_start, self._groups, table.k, table.seed, counts.cells.shape, counts.cells.dtype)
+        work = partial(_start, table.k, table.seed, counts.cells.shape, counts.cells.dtype)
         return self._round(work, counts, BINS)[1]
 
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, None]:
@@ -52,6 +64,10 @@ class PartitionedExecutor:
         return Tally(fit, histogram.reshape(BINS, -1) if turn.wants_histogram else None), None
 
     def close(self) -> None:
+        self._release_last_round()
+        release_checkpoint(self._blocks)
+
+    def _release_last_round(self) -> None:
         while self._held:
             self._held.pop()()
 
@@ -63,53 +79,65 @@ class PartitionedExecutor:
         direct = self._partitions <= _UNMERGED_TASKS and pieces <= PIECES_AT_ONCE
         # Only a job that ends in the checkpoint's own stage is sure to cut its lineage.
         output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=not direct)
-        sums = output.where("block is null").select("span", "data")
+        sums = output.where("span is not null")
         for span, data in sums.collect() if direct else self._merged(sums, cells.size):
             places, values = unpack_arrays(data)
             if span == _FIT:
                 fit += sum(int(value) << 32 * int(place) for place, value in zip(places, values, strict=True))
             else:
                 add_cells(places, values, histogram if span == _HISTOGRAM else cells[span * _SPAN_CELLS :])
-        self.close()
-        # DataFrame.unpersist would not free a local checkpoint.
-        self._held.append(partial(output._jdf.queryExecution().analyzed().rdd().unpersist, False))
-        self._state = output.where("block is not null").select("block", "data")
+        self._release_last_round()
+        self._held.append(partial(release_checkpoint, output))
+        self._state = side_by_side(self._blocks, output.where("span is null").select("data"))
         return fit, histogram
 
     def _merged(self, sums: DataFrame, cells: int) -> Iterator[Row]:
         pieces = -(-cells // _CELLS_PER_FETCH)
         by_span = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
-        return fetch_in_pieces(by_span.mapInArrow(_merge, "span int, data binary"), pieces)
+        return fetch_in_pieces(by_span.mapInArrow(_merge, _SPARK_SCHEMA), pieces)
 
 
-def _start(
-    groups: int, k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Batches
-) -> Batches:
+def fetch_blocks(blocks: DataFrame, tokens: int) -> list[Block]:
+    return [Block.from_bytes(data) for (data,) in fetch_in_pieces(blocks, -(-tokens // _TOKENS_PER_FETCH))]
+
+
+def _blocks_in(batches: Batches) -> Iterator[Block]:
+    return (Block.from_bytes(data) for (data,) in packed_rows(batches))
+
+
+def _arrange(groups: int, batches: Batches) -> Batches:
+    return (one_row(block=block.to_bytes()) for block in arrange(_blocks_in(batches), groups))
+
+
+def _excerpt(one_in: int, batches: Batches) -> Batches:
+    return (one_row(block=block.excerpt(one_in).to_bytes()) for block in _blocks_in(batches))
+
+
+def _start(k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Batches) -> Batches:
     cells, lengths = np.zeros(shape, cell_type), np.zeros(BINS, np.int64)
-    for block in arrange((Block.from_bytes(data) for (data,) in packed_rows(batches)), groups):
-        yield _row(None, block.to_bytes(), pack_arrays(first_topics(block, k, seed, cells, lengths)))
+    for block in _blocks_in(batches):
+        yield _row(None, pack_arrays(first_topics(block, k, seed, cells, lengths)))
     yield from _sums(cells, Tally(histogram=lengths))
 
 
 def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: Batches) -> Batches:
     table, tally = shared.value, Tally()
     changes = np.zeros(table.shape, cell_type)
-    for batch in batches:
-        for place, (packed, data) in enumerate(packed_rows([batch])):
-            block, (topics,) = Block.from_bytes(packed), unpack_arrays(data)
-            if block.group(groups) == turn.group:
-                apply_moves(table.sample(block, topics, turn, tally), changes)
-            yield _row(None, batch.column(0).slice(place, 1), pack_arrays(topics))
+    for packed, data in packed_rows(batches):
+        block, (topics,) = Block.from_bytes(packed), unpack_arrays(data)
+        if block.group(groups) == turn.group:
+            apply_moves(table.sample(block, topics, turn, tally), changes)
+        yield _row(None, pack_arrays(topics))
     yield from _sums(changes, tally)
 
 
 def _sums(cells: np.ndarray, tally: Tally) -> Batches:
     for span, start in enumerate(range(0, cells.size, _SPAN_CELLS)):
-        yield _row(span, None, _sparse(cells.ravel()[start : start + _SPAN_CELLS]))
+        yield _row(span, _sparse(cells.ravel()[start : start + _SPAN_CELLS]))
     # In halves, because the sum over all tasks can pass 64 bits.
-    yield _row(_FIT, None, _sparse(np.array([tally.fit & 0xFFFFFFFF, tally.fit >> 32], np.int64)))
+    yield _row(_FIT, _sparse(np.array([tally.fit & 0xFFFFFFFF, tally.fit >> 32], np.int64)))
     if tally.histogram is not None:
-        yield _row(_HISTOGRAM, None, _sparse(tally.histogram.ravel()))
+        yield _row(_HISTOGRAM, _sparse(tally.histogram.ravel()))
 
 
 def _merge(batches: Iterable[pa.RecordBatch]) -> Batches:
@@ -123,12 +151,12 @@ def _merge(batches: Iterable[pa.RecordBatch]) -> Batches:
             add_cells(places, values, total)
             totals[span] = total
     for span, total in totals.items():
-        yield _row(span, None, _sparse(total)).drop_columns("block")
+        yield _row(span, _sparse(total))
 
 
 def _sparse(cells: np.ndarray) -> bytes:
     return pack_arrays(*cells_other_than(cells, 0))
 
 
-def _row(span: int | None, block: bytes | pa.Array | None, data: bytes) -> pa.RecordBatch:
-    return pa.record_batch([[span], block if isinstance(block, pa.Array) else [block], [data]], _SCHEMA)
+def _row(span: int | None, data: bytes) -> pa.RecordBatch:
+    return pa.record_batch([[span], [data]], _SCHEMA)
