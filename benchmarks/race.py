@@ -18,30 +18,7 @@ from benchmarks.runner import TOOLS, running
 PATIENCE = 12
 _NPMI_SLACK = 0.002
 # The numbers of sweeps to try, for tools that cannot go on from a fit.
-_LADDER = [
-    5,
-    10,
-    15,
-    20,
-    30,
-    40,
-    50,
-    60,
-    70,
-    85,
-    100,
-    120,
-    140,
-    170,
-    200,
-    250,
-    320,
-    400,
-    500,
-    700,
-    1000,
-    2000,
-]
+_LADDER = [5, 10, 15, *range(20, 80, 10), 85, 100, 120, 140, 170, 200, 250, 320, 400, 500, 700, 1000, 2000]
 _FIRST_PROBE = 15
 # A tool is scored each time that its clock has grown by this factor: often near the mark, seldom before.
 _NEAR, _OFTEN, _SELDOM = 1.02, 1.04, 1.4
@@ -89,16 +66,11 @@ class Race:
     seed: int
     spark_started: bool
 
-    def set_the_pace(self, partitioned: bool, start: int) -> dict[str, Result]:
+    def set_the_pace(self, start: int) -> dict[str, Result]:
         """tomotopy's run, which sets the mark, and ours."""
-        results = {tool: Result() for tool in ["tomotopy", "ours", *["ours partitioned"] * partitioned]}
+        results = {"tomotopy": Result(), "ours": Result()}
         self.follow("tomotopy", None, np.inf, results["tomotopy"])
-        mark = mark_set_by(results)
-        self.climb("ours", mark, np.inf, start, results["ours"], **FIXED_PRIORS)
-        if partitioned:
-            # The executors give the same model, so they need the same sweeps.
-            sweeps = results["ours"].steps_to(mark)
-            self.follow("ours", mark, np.inf, results["ours partitioned"], sweeps=sweeps, **_PARTITIONED)
+        self.climb("ours", mark_set_by(results), np.inf, start, results["ours"], **FIXED_PRIORS)
         return results
 
     def follow(self, tool: str, mark: Point | None, limit: float, result: Result, **settings: Any) -> None:
@@ -168,7 +140,8 @@ def _logged_results(which: dict[str, Any]) -> dict[str, Result]:
 )
 @click.option("--peer", "peers", multiple=True, type=click.Choice(list(TOOLS)[2:]), default=_PEERS)
 @click.option("--start", default=85, type=click.Choice(_LADDER), help="The sweeps that we try first.")
-@click.option("--resume", is_flag=True, help="Keep the logged race's mark and times, and run only the peers.")
+@click.option("--topica-start", type=click.Choice(_LADDER), help="The sweeps that topica tries first.")
+@click.option("--resume", is_flag=True, help="Keep the logged race, and run only what is named.")
 def race(
     name: str,
     k: int,
@@ -177,6 +150,7 @@ def race(
     partitioned: bool,
     peers: tuple[str, ...],
     start: int,
+    topica_start: int | None,
     resume: bool,
 ) -> None:
     """Time each tool from tokens in Parquet to a model that meets the mark."""
@@ -185,9 +159,14 @@ def race(
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)
     which = {"corpus": name, "k": k, "seed": seed, "spark_started": spark_started}
-    results = _logged_results(which) if resume else contest.set_the_pace(partitioned, start)
-    partitioned, mark = "ours partitioned" in results, mark_set_by(results)
+    results = _logged_results(which) if resume else contest.set_the_pace(start)
+    mark = mark_set_by(results)
     own = results["ours"].time_to(mark)
+    if partitioned:
+        # The executors give the same model, so they need the same sweeps.
+        sweeps, results["ours partitioned"] = results["ours"].steps_to(mark), Result()
+        contest.follow("ours", mark, np.inf, results["ours partitioned"], sweeps=sweeps, **_PARTITIONED)
+    partitioned = "ours partitioned" in results
 
     def fastest() -> tuple[float, str]:
         return min((result.time_to(mark), tool) for tool, result in results.items() if "ours" not in tool)
@@ -209,7 +188,9 @@ def race(
         # A peer that is slower than another cannot change the ratio.
         limit = min(PATIENCE * own, fastest()[0])
         try:
-            if tool.startswith("topica"):
+            if tool.startswith("topica") and topica_start:
+                contest.climb(tool, mark, _OVERSHOOT * limit, topica_start, results[tool])
+            elif tool.startswith("topica"):
                 contest.probe(tool, mark, limit, results[tool])
             elif tool.startswith("MLlib") and partitioned:
                 contest.follow(tool, None, PATIENCE * own, results[tool])
