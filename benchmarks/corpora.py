@@ -16,7 +16,7 @@ from scipy import sparse
 from textmine_spark.options.text import TokenizeOptions
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
-from textmine_spark.text.words import split_words
+from textmine_spark.text.tokenizer import split_words
 from textmine_spark.topics.lda import default_min_docs
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -22,12 +22,12 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 import textmine_spark as tm
 from benchmarks.corpora import SHARED
 from benchmarks.measure import MASTER, THREADS, report
-from textmine_spark.text.stop_words import load_stop_words
+from textmine_spark.text.stop_words import snowball_list
 
 Work = Callable[[Path, str], object]
 
 _SMALL = SHARED / "data" / "uscongress.parquet"
-_STOP_WORDS = list(load_stop_words("snowball", "en"))
+_STOP_WORDS = snowball_list("en")
 REPEATS = 3
 
 

@@ -6,6 +6,7 @@ from typing import Literal, get_args, get_origin
 
 from textmine_spark.batch.pipeline import PipelineOptions
 from textmine_spark.options.base import Options, one_line
+from textmine_spark.options.reading import PrepareOptions, ReadOptions
 from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
 
@@ -25,19 +26,38 @@ def table(options: type[Options], names: Iterable[str]) -> str:
         meaning = one_line(field.description)
         if get_origin(field.annotation) is Literal:
             meaning += f" One of {', '.join(f'`{choice}`' for choice in get_args(field.annotation))}."
-        shown = "" if field.default in (None, (), {}) else f"`{field.default}`"
+        default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+        shown = "" if default in (None, "", {}) else f"`{default}`"
         lines.append(f"| `{name}` | {'required' if field.is_required() else shown} | {meaning} |")
     return "\n".join(lines) + "\n"
 
 
 def page() -> str:
-    parts = [_OPENING, "## A pipeline\n", "A step's command takes the first five too.\n"]
-    parts += [table(PipelineOptions, PipelineOptions.model_fields)]
-    parts += ["## The tokenizer\n", table(TokenizeOptions, TokenizeOptions.model_fields)]
+    parts = [_OPENING]
+    sections = [
+        (
+            "A pipeline",
+            "A step's command takes `out` and `master` too.",
+            PipelineOptions,
+            (ReadOptions, PrepareOptions),
+        ),
+        ("Reading", "For a pipeline, a step's command and `tm.read_corpus`.", ReadOptions, ()),
+        ("Preparing", "For those, and also for one step of a pipeline and `tm.prepare`.", PrepareOptions, ()),
+        ("The tokenizer", "For the steps that name them below.", TokenizeOptions, ()),
+    ]
+    for title, use, options, elsewhere in sections:
+        names = [
+            name
+            for name in options.model_fields
+            if not any(name in other.model_fields for other in elsewhere)
+        ]
+        parts += [f"## {title}\n", f"{use}\n", table(options, names)]
     shared = {*ColumnOptions.model_fields, *TokenizeOptions.model_fields}
     for kind, options in STEP_OPTIONS.items():
-        tokenizer = " It takes the tokenizer's options." * issubclass(options, TokenizeOptions)
-        parts += [f"## `{kind}`\n", f"{options.__doc__}{tokenizer}\n"]
+        taken = [f"`{name}`" for name in TokenizeOptions.model_fields if name in options.model_fields]
+        tokenizer = "options" if issubclass(options, TokenizeOptions) else ", ".join(taken)
+        told = f" It takes the tokenizer's {tokenizer}." * bool(tokenizer)
+        parts += [f"## `{kind}`\n", f"{options.__doc__}{told}\n"]
         if own := [name for name in options.model_fields if name not in shared]:
             parts.append(table(options, own))
     return "\n".join(parts)

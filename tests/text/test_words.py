@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from textmine_spark import SettingsError
 from textmine_spark.options.text import TokenizeOptions
 from textmine_spark.text.rules import TextRules
-from textmine_spark.text.words import split_words
+from textmine_spark.text.tokenizer import split_words
 
 
 def token_lists(texts, **options):

@@ -7,16 +7,13 @@ from pyspark.sql import functions as F
 
 from textmine_spark.status import OK, STATUSES
 
-_TOKEN_COLUMNS = ("known_tokens", "unknown_tokens")
-
 
 class Account:
-    def __init__(self, documents: DataFrame) -> None:
+    def __init__(self, documents: DataFrame, summed: tuple[str, ...]) -> None:
         """`documents` has a row for each document, with its `status`. Write `observed` in its place."""
-        self._observation = Observation()
+        self._observation, self._summed = Observation(), summed
         sums = [F.count_if(F.col("status") == status).alias(status) for status in STATUSES]
-        if documents.columns[-2:] == list(_TOKEN_COLUMNS):
-            sums += [F.coalesce(F.sum(name), F.lit(0)).alias(name) for name in _TOKEN_COLUMNS]
+        sums += [F.coalesce(F.sum(name), F.lit(0)).alias(name) for name in summed]
         self.observed = documents.observe(self._observation, *sums)
 
     def to_json(self) -> dict[str, Any]:
@@ -29,5 +26,5 @@ class Account:
                 OK: with_result,
                 "left_out": left_out,
             },
-            **{name: sums[name] for name in _TOKEN_COLUMNS if name in sums},
+            **{name: sums[name] for name in self._summed if name in sums},
         }

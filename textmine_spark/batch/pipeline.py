@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from textmine_spark.batch.yaml_file import read_pipeline_file, with_variables
 from textmine_spark.errors import SettingsError, did_you_mean
-from textmine_spark.options.base import Location, Options
+from textmine_spark.options.base import Location, OneOrMore, Options
+from textmine_spark.options.reading import Preparation, PrepareOptions, ReadOptions
+from textmine_spark.options.sentiment import BUILT_IN, SentimentOptions
 from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
-from textmine_spark.text.stop_list_files import read_stop_list
+from textmine_spark.sentiments.lexicon_files import read_lexicon
+from textmine_spark.text.list_files import read_stop_list
 
 Checked = TypeVar("Checked", bound=Options)
 
@@ -21,13 +24,9 @@ _MAKES_A_MODEL = ("topics", "tf-idf")
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
 
 
-def _one_or_more(value: Any) -> Any:
-    return [value] if isinstance(value, str | Path) else value
-
-
-class RunOptions(ColumnOptions):
-    input: Annotated[tuple[Location, ...], BeforeValidator(_one_or_more), Field(min_length=1)]
-    """The corpus: Parquet files, folders or patterns."""
+class RunOptions(ReadOptions):
+    input: Annotated[tuple[Location, ...], OneOrMore, Field(min_length=1)]
+    """The corpus: files, folders or patterns, or `table:NAME` for a table of Spark's catalog."""
 
     out: Location
     """The folder for the results."""
@@ -36,7 +35,7 @@ class RunOptions(ColumnOptions):
     """Spark's master. Default: spark-submit's, else `local[*]`."""
 
 
-class PipelineOptions(RunOptions):
+class PipelineOptions(PrepareOptions, RunOptions):
     steps: list[Any] = Field(min_length=1)
     """The steps, in order. Each has `step`, perhaps a `name`, and its own options."""
 
@@ -52,6 +51,7 @@ class Step:
     name: str
     kind: str
     options: ColumnOptions
+    preparation: Preparation
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,9 @@ class Pipeline:
         columns = {
             name: values[name] for name in ColumnOptions.model_fields if isinstance(values.get(name), str)
         }
+        columns |= _valid(
+            PrepareOptions, {n: values[n] for n in PrepareOptions.model_fields if n in values}, "", faults
+        )
         listed = values["steps"] if isinstance(values.get("steps"), list) else []
         kinds: dict[str, str] = {}
         steps = []
@@ -89,9 +92,10 @@ class Pipeline:
             steps.append(step := _step(entry, columns, tokenizer, kinds, place, faults))
             if step and step.name == step.kind == "tokenize":
                 # Whoever writes this step means its tokens for the steps that follow.
-                chosen = step.options.model_dump(exclude_unset=True)
-                columns = {name: chosen.pop(name) for name in ColumnOptions.model_fields if name in chosen}
-                tokenizer = chosen
+                tokenizer = step.options.model_dump(
+                    exclude_unset=True, exclude=set(ColumnOptions.model_fields)
+                )
+                columns = step.preparation.model_dump(exclude_unset=True, exclude={"language"})
         if faults or not settings:
             raise SettingsError(*dict.fromkeys(faults))
         return cls(settings, [step for step in steps if step])
@@ -106,7 +110,7 @@ def step_kind(name: str) -> str | None:
 
 def _step(
     entry: Any,
-    columns: dict[str, str],
+    columns: dict[str, Any],
     tokenizer: dict[str, Any],
     kinds: dict[str, str],
     place: str,
@@ -129,23 +133,32 @@ def _step(
         faults.append(f"{place}The name '{name}' becomes a folder, so use only letters, digits, '-' and '_'.")
     if name.lower() in map(str.lower, kinds):
         faults.append(f"{place}An earlier step is also called '{name}'. Give one of them its own name.")
-    if issubclass(STEP_OPTIONS[kind], TokenizeOptions):
-        values = {**tokenizer, **_tokenizer(values.pop("tokenize", None), place, faults), **values}
-    options = _checked(STEP_OPTIONS[kind], {**columns, **values}, place, faults)
+    own = STEP_OPTIONS[kind].model_fields
+    if "language" in own:
+        inherited = tokenizer | _tokenizer(values.pop("tokenize", None), place, faults)
+        values = {name: value for name, value in inherited.items() if name in own} | values
+    values = columns | values
+    preparing = {name: values.pop(name) for name in PrepareOptions.model_fields if name in values}
+    options = _checked(STEP_OPTIONS[kind], values, place, faults)
+    shared = options.model_dump(include=set(Preparation.model_fields), exclude_unset=True) if options else {}
+    preparation = _checked(Preparation, preparing | shared, place, faults)
     if isinstance(options, ApplyOptions) and kinds.get(options.model, "topics") not in _MAKES_A_MODEL:
         faults.append(f"{place}The step '{options.model}' makes no model.")
     kinds[name] = kind
-    return Step(name, kind, options) if options else None
+    return Step(name, kind, options, preparation) if options and preparation else None
 
 
 def _tokenizer(values: Any, place: str, faults: list[str]) -> dict[str, Any]:
-    """The given options if they are right, so that a fault is told once and not for each step."""
     if not isinstance(values, Mapping):
         if values is not None and place != "tokenize: ":
             faults.append(f"{place}'tokenize' must map options to values.")
         return {}
-    values = _plain_keys(values, place, faults)
-    return values if _checked(TokenizeOptions, values, place, faults) else {}
+    return _valid(TokenizeOptions, _plain_keys(values, place, faults), place, faults)
+
+
+def _valid(options: type[Options], values: dict[str, Any], place: str, faults: list[str]) -> dict[str, Any]:
+    """The given options if they are right, so that a fault is told once and not for each step."""
+    return values if _checked(options, values, place, faults) else {}
 
 
 def _checked(
@@ -155,6 +168,8 @@ def _checked(
         checked = options.check(values)
         if isinstance(checked, TokenizeOptions) and (file := checked.stop_list_file):
             read_stop_list(file)
+        if isinstance(checked, SentimentOptions) and checked.lexicon not in BUILT_IN:
+            read_lexicon(checked.lexicon)
         return checked
     except SettingsError as error:
         faults += [place + fault for fault in error.faults]

@@ -14,17 +14,17 @@ from pyspark.sql import functions as F
 from textmine_spark.batch.accounts import Account
 from textmine_spark.batch.pipeline import Pipeline, Step
 from textmine_spark.batch.record import RunRecord, recording
-from textmine_spark.batch.sources import Sources
+from textmine_spark.batch.sources import Sources, StepInput
 from textmine_spark.batch.steps import LEFT_OUT, RESCUED_MODEL, STEPS, Result, check_columns
-from textmine_spark.corpus.files import CorpusFiles, find_files
-from textmine_spark.corpus.parquet import naming_unreadable_files, read_files
 from textmine_spark.errors import InputError, TextmineError
 from textmine_spark.options.steps import ApplyOptions
 from textmine_spark.progress import stage
+from textmine_spark.reading.inputs import Input
 from textmine_spark.saved import load_model
 from textmine_spark.status import OK
-from textmine_spark.storage.paths import HadoopPath, shown
+from textmine_spark.storage.paths import HadoopPath, literally, shown
 from textmine_spark.storage.published import publish, refuse_foreign_files, staging_in, withdraw, write_staged
+from textmine_spark.storage.task_faults import naming_faults_in_tasks
 
 log = logging.getLogger(__name__)
 
@@ -44,16 +44,12 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
     out = HadoopPath.of(spark, pipeline.settings.out)
     record = RunRecord(out)
     with recording(record.values):
-        files = find_files(spark, pipeline.settings.input)
-    _check_output(out, files, pipeline)
-    record.values["input"] = {
-        "paths": [shown(location) for location in pipeline.settings.input],
-        "files": len(files.files),
-        "bytes": sum(file.size for file in files.files),
-    }
+        source = Input(spark, pipeline.settings.input, pipeline.settings)
+    _check_output(out, source, pipeline)
+    record.values["input"] = source.facts
     try:
-        with naming_unreadable_files():
-            _run_steps(spark, pipeline, files, out, record)
+        with naming_faults_in_tasks():
+            _run_steps(spark, pipeline, source, out, record)
         record.values["outcome"] = "done"
     except BaseException as error:
         record.values["error"] = str(error) if isinstance(error, TextmineError) else type(error).__name__
@@ -64,19 +60,23 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
 
 
 def _run_steps(
-    spark: SparkSession, pipeline: Pipeline, files: CorpusFiles, out: HadoopPath, record: RunRecord
+    spark: SparkSession, pipeline: Pipeline, source: Input, out: HadoopPath, record: RunRecord
 ) -> None:
     with recording(record.values):
         with stage("Opening the input"):
-            sources = Sources(read_files(spark, files))
+            needs = [step.preparation for step in pipeline.steps]
+            texts, ids = [need.text for need in needs], [need.id for need in needs]
+            sources = Sources(source.rows(texts, ids, any(need.join_by for need in needs)))
         for number, step in enumerate(pipeline.steps):
-            check_columns(sources, step.options)
+            check_columns(StepInput(sources, step.preparation), step.options)
             earlier = [other.name for other in pipeline.steps[:number]]
             if isinstance(step.options, ApplyOptions) and step.options.model not in earlier:
                 sources.models[step.options.model] = load_model(spark, step.options.model)
     with closing(sources):
         for step in pipeline.steps:
-            settings = step.options.model_dump(mode="json")
+            given = StepInput(sources, step.preparation)
+            settings = step.preparation.model_dump(mode="json", exclude_defaults=True)
+            settings |= step.options.model_dump(mode="json")
             if "model" in settings:
                 settings["model"] = shown(settings["model"])
             entry: dict[str, Any] = {
@@ -89,16 +89,17 @@ def _run_steps(
             log.info("Step %s", step.name)
             started = time.monotonic()
             with recording(entry):
-                result = STEPS[step.kind].run(sources, step.options)
+                result = STEPS[step.kind].run(given, step.options)
+                entry |= {"prepared": given.prepared.facts} if given.prepared.facts else {}
                 entry |= _publish(step, result, out / step.name) | result.facts
             entry |= {"outcome": "done", "seconds": round(time.monotonic() - started, 2)}
             if result.model:
                 sources.models[step.name] = result.model
 
 
-def _check_output(out: HadoopPath, files: CorpusFiles, pipeline: Pipeline) -> None:
+def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
     """A later run would read its own results, or replace its own input."""
-    for root in files.roots:
+    for root in source.roots:
         written = [out / step.name for step in pipeline.steps]
         if root.holds(out) or any(folder.holds(root) for folder in written):
             raise InputError(f"The output {out} overlaps the input {root}. Choose another output folder.")
@@ -112,16 +113,20 @@ def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
     """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
     tables = dict(result.tables)
     if LEFT_OUT in tables:
-        account = Account(cast(DataFrame, tables[LEFT_OUT]))
+        account = Account(cast(DataFrame, tables[LEFT_OUT]), result.summed)
         tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
     else:
-        account = Account(cast(DataFrame, tables["documents"]))
+        account = Account(cast(DataFrame, tables["documents"]), result.summed)
         tables["documents"] = account.observed
     with staging_in(folder) as staging:
         try:
             for name, table in tables.items():
                 with stage(f"Writing {name}", None if isinstance(table, pa.Table) else folder.spark):
                     write_staged(table, staging / name)
+            for name, derive in result.derived.items():
+                with stage(f"Writing {name}", folder.spark):
+                    tables[name] = derive(folder.spark.read.parquet(literally((staging / "documents").uri)))
+                    write_staged(tables[name], staging / name)
         except BaseException:
             if result.model:
                 result.model.to_stored().publish_to(folder / RESCUED_MODEL)

@@ -11,6 +11,7 @@ import click
 from textmine_spark.batch.pipeline import Pipeline, RunOptions, step_kind
 from textmine_spark.cli.flags import flag_for, given_values, split_leftovers
 from textmine_spark.errors import SettingsError, TextmineError, did_you_mean
+from textmine_spark.options.reading import PrepareOptions
 from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.version import __version__
 
@@ -48,16 +49,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _step_command(kind: str) -> click.Command:
     options = STEP_OPTIONS[kind]
-    shared = {name: RunOptions.model_fields[name] for name in ("out", "master")}
     own = {name: field for name, field in options.model_fields.items() if name in options.__annotations__}
-    fields = {"out": shared["out"], **own, **options.model_fields, **shared}
+    run = {name: field for name, field in RunOptions.model_fields.items() if name != "input"}
+    fields = {"out": run["out"], **own, **options.model_fields, **PrepareOptions.model_fields, **run}
     words = click.Argument(["words"], nargs=-1, type=click.UNPROCESSED, metavar="INPUT...")
     return click.Command(
         kind,
         _LENIENT,
         partial(_run_step, kind),
         [words, *(flag_for(name, field) for name, field in fields.items()), _QUIET],
-        f"{options.__doc__}\n\nINPUT is one or more Parquet files, folders or patterns.",
+        f"{options.__doc__}\n\nINPUT is one or more files, folders or patterns, or table:NAME.",
     )
 
 
@@ -74,12 +75,11 @@ def _run_command() -> click.Command:
     return click.Command("run", None, _run_file, parameters, "Run the steps of a YAML pipeline.")
 
 
-def _run_step(
-    kind: str, words: tuple[str, ...], out: str | None, master: str | None, quiet: bool, **flags: Any
-) -> None:
+def _run_step(kind: str, words: tuple[str, ...], quiet: bool, **flags: Any) -> None:
     inputs, unknown = split_leftovers(words)
     step = {**given_values(flags), **unknown, "step": kind}
-    _execute(Pipeline.check({"input": inputs or None, "out": out, "master": master, "steps": [step]}), quiet)
+    run = {name: step.pop(name) for name in RunOptions.model_fields if name in step}
+    _execute(Pipeline.check({**run, "input": inputs or None, "steps": [step]}), quiet)
 
 
 def _run_file(file: str, pairs: tuple[str, ...], quiet: bool, **overrides: str | None) -> None:

@@ -18,6 +18,13 @@ TEXT = "textmine.text"
 # On tokens: the rules that they were cut by. On their text: that it has not changed since.
 RULES, TOKENIZED = "textmine.rules", "textmine.tokenized"
 REPLACEABLE = "textmine.result"
+# On the text: the patterns whose matches were taken out of it.
+REMOVED = "textmine.removed"
+# On the columns of a work's pieces.
+WORK, POSITION = "textmine.work", "textmine.position"
+
+# Columns that readers add on request, and that no document has: a row's file, and its place there.
+PATH, ROW = "textmine path", "textmine row"
 
 
 def column(name: str) -> Column:

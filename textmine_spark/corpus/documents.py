@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, NullType, StringType, StructField, StructType
 
 from textmine_spark.corpus.columns import (
+    REMOVED,
     REPLACEABLE,
     RULES,
     TEXT,
@@ -24,6 +25,7 @@ from textmine_spark.corpus.columns import (
 from textmine_spark.corpus.ids import check_ids, id_from_content, trust_ids
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.options.text import ColumnOptions
+from textmine_spark.status import NO_TEXT, OK
 
 STATUS = StructField("status", StringType(), metadata={REPLACEABLE: True})
 
@@ -32,10 +34,7 @@ log = logging.getLogger(__name__)
 
 def as_documents(frame: DataFrame, options: ColumnOptions) -> DataFrame:
     """Give each row its unique id, and note which column holds the text."""
-    if not isinstance(frame, DataFrame):
-        raise InputError(
-            f"Expected a Spark DataFrame, not {type(frame).__name__}. Use read_corpus for files."
-        )
+    require_frame(frame)
     if repeated := [name for name, uses in Counter(map(str.lower, frame.columns)).items() if uses > 1]:
         raise InputError(f"Several columns are called {some_of(repeated)}. Rename or drop all but one.")
     text = text_field(frame, options.text)
@@ -50,6 +49,13 @@ def as_documents(frame: DataFrame, options: ColumnOptions) -> DataFrame:
     else:
         trust_ids(documents)
     return documents
+
+
+def require_frame(frame: object) -> None:
+    if not isinstance(frame, DataFrame):
+        raise InputError(
+            f"Expected a Spark DataFrame, not {type(frame).__name__}. Use read_corpus for files."
+        )
 
 
 def documents_from(rows: DataFrame, options: ColumnOptions) -> DataFrame:
@@ -91,6 +97,25 @@ def text_field(frame: DataFrame, name: str | None = None) -> StructField:
             f"Name another with the option 'text'. Columns of text: {some_of(texts, 50) or 'none'}."
         )
     return field
+
+
+def removed_from(documents: DataFrame, text: str | None = None) -> list[str]:
+    """The patterns whose matches were taken out of the text."""
+    return text_field(documents, text).metadata.get(REMOVED, [])
+
+
+def first_texts(documents: DataFrame) -> list[str]:
+    """The openings of some documents, to see their script and language by."""
+    text = as_input(text_field(documents))
+    openings = documents.where(text.isNotNull()).select(F.make_valid_utf8(F.substring(text, 1, 1000)))
+    return [opening for (opening,) in openings.take(200)]
+
+
+def statuses_of_texts(documents: DataFrame) -> DataFrame:
+    """Each document's `id`, and a `status` that says only whether it has text."""
+    field = text_field(documents)
+    is_written = as_input(field).isNotNull() if holds_tokens(field) else as_input(field).rlike(r"(?U)\S")
+    return documents.select("id", F.when(is_written, OK).otherwise(NO_TEXT).alias("status"))
 
 
 def text_columns(documents: DataFrame) -> set[str]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.columns import look_up
-from textmine_spark.corpus.documents import as_documents, chosen_text, text_field
+from textmine_spark.corpus.documents import as_documents, chosen_text, removed_from, text_field
 from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.options.steps import TransformOptions
@@ -18,7 +18,7 @@ from textmine_spark.text.rules import TextRules
 
 def fitted_settings(options: TokenOptions, tokens: Tokens) -> dict[str, Any]:
     text = text_field(tokens.documents).name if tokens.source.rules else tokens.source.column
-    return {**options.model_dump(mode="json"), "text": text}
+    return {**options.model_dump(mode="json"), "text": text, "remove": removed_from(tokens.documents)}
 
 
 class TokenModel(SavedModel):
@@ -30,6 +30,11 @@ class TokenModel(SavedModel):
     @property
     def vocabulary(self) -> list[str]:
         return self.terms["term"].to_pylist()
+
+    @property
+    def removes(self) -> list[str]:
+        """The patterns that cleaned the fitted text."""
+        return self.details["settings"].get("remove", [])
 
     def to_stored(self) -> Stored:
         return Stored(self.kind, {**self.details, "rules": self.rules and self.rules.to_json()}, self.terms)
@@ -53,7 +58,7 @@ class TokenModel(SavedModel):
     def apply_to(self, frame: DataFrame, options: TransformOptions) -> DataFrame:
         options = self.with_fitted_columns(options, frame)
         documents = as_documents(frame, options)
-        source = TokenSource.for_model(documents, self.rules, options.text)
+        source = TokenSource.for_model(documents, self.rules, self.removes, options.text)
         return self.results_for(Tokens(documents, source), options)
 
     @abstractmethod

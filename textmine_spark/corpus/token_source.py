@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,12 +10,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.columns import RULES, TOKENIZED, holds_tokens
-from textmine_spark.corpus.documents import text_field
+from textmine_spark.corpus.documents import removed_from, text_field
 from textmine_spark.errors import InputError
 from textmine_spark.options.text import TokenizeOptions, TokenOptions
+from textmine_spark.text.patterns import remove_matches
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
-from textmine_spark.text.words import split_words
+from textmine_spark.text.tokenizer import split_words
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,8 @@ class TokenSource:
     ready: bool
     # For ready tokens, the rules that made them, if known.
     rules: TextRules | None
+    # A model's patterns, for text that they have not cleaned yet.
+    remove: tuple[str, ...] = ()
 
     @classmethod
     def for_options(cls, documents: DataFrame, options: TokenOptions) -> "TokenSource":
@@ -34,6 +38,8 @@ class TokenSource:
         if earlier and earlier.ready and not given:
             return earlier
         carried = earlier.rules.as_options() if earlier and earlier.rules else {}
+        if given.get("stems") or given.get("lemmas"):
+            carried |= {"stems": False, "lemmas": False}
         rules = TextRules.from_options(TokenizeOptions.check(carried | given))
         if earlier and earlier.rules == rules:
             return earlier
@@ -47,21 +53,22 @@ class TokenSource:
 
     @classmethod
     def for_model(
-        cls, documents: DataFrame, rules: TextRules | None, text_option: str | None
+        cls, documents: DataFrame, rules: TextRules | None, patterns: Sequence[str], text_option: str | None
     ) -> "TokenSource":
-        """New documents are cut by the rules that the model was fitted with."""
+        """New documents are cleaned and cut by the rules that the model was fitted with."""
         earlier, text = cls._earlier(documents, text_option), text_field(documents)
+        remove = tuple(pattern for pattern in patterns if pattern not in removed_from(documents))
         if (
             earlier
             and earlier.ready
-            and (holds_tokens(text) or rules is None or earlier.rules in (rules, None))
+            and (holds_tokens(text) or rules is None or (earlier.rules in (rules, None) and not remove))
         ):
             return earlier
         if rules is None:
             raise InputError(
                 "The model was fitted on ready tokens, so it needs a column of tokens, not text."
             )
-        return cls(text.name, False, rules)
+        return cls(text.name, False, rules, remove)
 
     @classmethod
     def _earlier(cls, documents: DataFrame, text_option: str | None) -> Self | None:
@@ -80,6 +87,16 @@ class TokenSource:
         )
 
     def read(self, values: pa.Array) -> TokenLists:
-        return (
-            TokenLists.from_arrow(values) if self.ready or not self.rules else split_words(values, self.rules)
-        )
+        if self.ready or not self.rules:
+            return TokenLists.from_arrow(values)
+        return split_words(remove_matches(values, self.remove)[0] if self.remove else values, self.rules)
+
+
+@dataclass(frozen=True)
+class OtherCut(TokenSource):
+    """Text that is cut into something other than its tokens, to be counted as they are."""
+
+    cut: Callable[[pa.Array], TokenLists] = TokenLists.from_arrow
+
+    def read(self, values: pa.Array) -> TokenLists:
+        return self.cut(values)

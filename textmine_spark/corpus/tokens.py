@@ -1,30 +1,23 @@
 """A corpus's tokens, as Arrow batches that analyses visit in Spark's tasks."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from copy import copy
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType, StructField, StructType
+from pyspark.sql.types import StructField, StructType
 
-from textmine_spark.corpus.columns import REPLACEABLE, RULES, TOKENIZED, beside, column, move_mark
-from textmine_spark.corpus.documents import (
-    STATUS,
-    as_documents,
-    as_input,
-    text_columns,
-    with_results,
-)
+from textmine_spark.corpus.columns import beside, column, holds_tokens
+from textmine_spark.corpus.documents import as_input, text_columns, text_field, with_results
 from textmine_spark.corpus.ids import id_as_text
-from textmine_spark.corpus.token_source import TokenSource
-from textmine_spark.options.base import takes
-from textmine_spark.options.text import TokenOptions
+from textmine_spark.corpus.token_source import OtherCut, TokenSource
+from textmine_spark.errors import InputError
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
+from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
 
 # A batch's chosen columns, and its tokens.
@@ -48,11 +41,6 @@ class Tokens:
         texts = text_columns(documents) | {source.column} - {"id"}
         self.fields = StructType([field for field in documents.schema if field.name not in texts])
         self._input = as_input(documents.schema[source.column])
-
-    @classmethod
-    def of(cls, frame: DataFrame, options: TokenOptions) -> "Tokens":
-        documents = as_documents(frame, options)
-        return Tokens(documents, TokenSource.for_options(documents, options))
 
     def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
         """Call `visit` once in each task, with the task's batches."""
@@ -92,8 +80,9 @@ class KeptTokens(Tokens):
 
         schema = "lists binary, columns binary, documents long, with_tokens long"
         self._kept = KeptFrame(tokens.map(pack, schema, self._carried))
+        self._packed = self._kept.frame
         with stage("Reading tokens" if self.source.ready else "Tokenizing", self.spark):
-            sizes = self._kept.frame.select("documents", "with_tokens").collect()
+            sizes = self._packed.select("documents", "with_tokens").collect()
         self.document_count = sum(size.documents for size in sizes)
         self.documents_with_tokens = sum(size.with_tokens for size in sizes)
 
@@ -106,7 +95,7 @@ class KeptTokens(Tokens):
                 for row in packed_rows(batches)
             )
 
-        packed = self._kept.frame.select("lists", *["columns"] * bool(places))
+        packed = self._packed.select("lists", *["columns"] * bool(places))
         return packed.mapInArrow(unpack, schema)
 
     def described(self, describe: Describe, schema: StructType) -> DataFrame:
@@ -125,6 +114,12 @@ class KeptTokens(Tokens):
         results = (column(f"textmine {name}").alias(name) for name in schema.names)
         return self.map(visit, layout, self.fields.names).select(*beside(self.fields, schema.names), *results)
 
+    def in_one_wave(self) -> "KeptTokens":
+        """The same tokens in one task for each core, for work whose tasks each have a large result."""
+        fewer = copy(self)
+        fewer._packed = self._packed.coalesce(self.spark.sparkContext.defaultParallelism)
+        return fewer
+
     def release(self) -> None:
         self._kept.release()
 
@@ -139,16 +134,9 @@ def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield pa.concat_batches(some)
 
 
-@takes(TokenOptions)
-def tokenize(documents: DataFrame, **options: Any) -> DataFrame:
-    """Add each document's `tokens` and `status`."""
-    return token_table(Tokens.of(documents, TokenOptions.check(options)))
-
-
-def token_table(tokens: Tokens) -> DataFrame:
-    metadata: dict[str, Any] = {REPLACEABLE: True}
-    if tokens.source.rules:
-        metadata[RULES] = json.dumps(tokens.source.rules.to_json())
-    schema = StructType([StructField("tokens", ArrayType(StringType()), metadata=metadata), STATUS])
-    table = tokens.described(lambda lists: [lists.to_arrow(), lists.statuses()], schema)
-    return table if tokens.source.ready else move_mark(table, TOKENIZED, tokens.source.column)
+def cut_otherwise(tokens: Tokens, cut: Callable[[pa.Array, TextRules], TokenLists]) -> Tokens:
+    """The same documents' text, as the lists that `cut` makes of it under the same rules."""
+    text, rules = text_field(tokens.documents), tokens.source.rules
+    if holds_tokens(text) or not rules:
+        raise InputError(f"This step reads text, and '{tokens.source.column}' holds ready tokens.")
+    return Tokens(tokens.documents, OtherCut(text.name, False, rules, cut=lambda texts: cut(texts, rules)))

@@ -65,14 +65,14 @@ def units_by(tokens: Tokens, by: Sequence[str]) -> Units:
     return Units(names, keys, map_bags)
 
 
-def term_counts(tokens: Tokens, names: Sequence[str]) -> DataFrame:
-    """Columns key0, key1 and so on, `term` and `n`."""
+def term_counts(tokens: Tokens, names: Sequence[str], only: Sequence[str] = ()) -> DataFrame:
+    """Columns key0, key1 and so on, `term` and `n`. With `only`, all other terms count as the empty one."""
     keys = _key_fields(tokens, names)
     schema = StructType([*keys, StructField("term", StringType()), StructField("n", LongType())])
 
     def count_batches(batches: Batches) -> Iterator[pa.RecordBatch]:
         for columns, lists in batches:
-            bags, first_rows = _merged(columns, lists)
+            bags, first_rows = _merged(columns, lists.among(only) if only else lists)
             owners = first_rows[bags.owners]
             values = [*(values.take(owners) for values in columns), bags.terms.take(bags.codes), bags.counts]
             yield pa.record_batch(values, schema.names)

@@ -58,13 +58,17 @@ class Vocabulary:
         return len(self.table)
 
 
-def build_vocabulary(units: Units, limits: VocabularyOptions) -> Vocabulary:
+def build_vocabulary(
+    units: Units, limits: VocabularyOptions, only: pc.Expression | None = None
+) -> Vocabulary:
     """Count the terms, and keep those within the limits. None may be left; see `require_terms`."""
+    wanted = pc.field("documents") >= (limits.min_docs or 1)
+    wanted = pc.field("term").is_null() | (wanted if only is None else wanted & only)
     buckets = SparkSession.active().sparkContext.defaultParallelism
     parts = units.map(partial(_count_terms, buckets), "bucket int, terms binary").repartitionById(
         buckets, F.col("bucket")
     )
-    totals = parts.select("terms").mapInArrow(partial(_sum_bucket, limits.min_docs or 1), "terms binary")
+    totals = parts.select("terms").mapInArrow(partial(_sum_bucket, wanted), "terms binary")
     with stage("Counting terms", totals.sparkSession):
         table = pa.Table.from_batches((unpack_batch(data) for (data,) in totals.collect()), _SCHEMA)
     sizes = _merge([table.filter(table["term"].is_null())]).to_pylist()
@@ -108,9 +112,8 @@ def _count_terms(buckets: int, batches: BagBatches) -> Iterator[pa.RecordBatch]:
             yield one_row(bucket=pa.scalar(bucket, pa.int32()), terms=pack_batch(batch))
 
 
-def _sum_bucket(min_docs: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _sum_bucket(wanted: pc.Expression, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     table = _merge(pa.table(unpack_batch(data)) for (data,) in packed_rows(batches))
-    wanted = pc.field("term").is_null() | (pc.field("documents") >= min_docs)
     return (one_row(terms=pack_batch(batch)) for batch in table.filter(wanted).to_batches(_ROWS_PER_VALUE))
 
 

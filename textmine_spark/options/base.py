@@ -1,11 +1,12 @@
 """What all options share: validation with plain messages, and their use as keyword arguments."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from textmine_spark.errors import SettingsError, did_you_mean
 
@@ -68,7 +69,25 @@ def one_line(description: str | None) -> str:
     return " ".join((description or "").split())
 
 
+def names_a_file(entry: str) -> bool:
+    """Tells a file from a word in a list that may hold both, without asking what the working folder holds."""
+    return bool(re.search(r"(?i)^[.~]*/.|\.(txt|csv|tsv)$", entry))
+
+
+def _files_exist(entries: tuple[str, ...]) -> tuple[str, ...]:
+    for entry in filter(names_a_file, entries):
+        if not Path(entry).expanduser().is_file():
+            raise ValueError(f"the file '{entry}' does not exist.")
+    return entries
+
+
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path) else value
+
+
 def _as_list(value: Any) -> Any:
+    if isinstance(value, Path):
+        return [str(value.absolute())]
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return [value] if isinstance(value, int | float) else value
@@ -84,6 +103,9 @@ def _path_as_text(value: Any) -> Any:
 
 # One value, a list, or values separated by commas.
 Listed = BeforeValidator(_as_list)
+# One value or a list, where a value may hold commas.
+OneOrMore = BeforeValidator(_one_or_more)
 AnyCase = BeforeValidator(_lowered)
 PathAllowed = BeforeValidator(_path_as_text)
 Location = Annotated[str, PathAllowed, Field(min_length=1)]
+WordsOrFiles = Annotated[tuple[Annotated[str, PathAllowed], ...], Listed, AfterValidator(_files_exist)]

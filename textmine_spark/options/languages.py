@@ -40,3 +40,27 @@ def language_code(language: str) -> str:
 def stop_list_named(name: str) -> str | None:
     """The Snowball list that a language's code or English name stands for."""
     return STOP_LIST_OF.get(_CODE_OF.get(name.lower(), name.lower()))
+
+
+def stemmer_code(language: str) -> str:
+    return "no" if language in ("nb", "nn") else language
+
+
+def lemma_code(language: str) -> str:
+    return {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}.get(language, language)
+
+
+def require_stemmer(language: str) -> None:
+    from Stemmer import Stemmer
+
+    try:
+        Stemmer(stemmer_code(language))
+    except KeyError:
+        raise ValueError(f"There is no Snowball stemmer for '{language}'. Try lemmas.") from None
+
+
+def require_lemmas(language: str) -> None:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    if lemma_code(language) not in SUPPORTED_LANGUAGES:
+        raise ValueError(f"simplemma has no lemmas for '{language}'. Try stems.")

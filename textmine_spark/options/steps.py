@@ -1,21 +1,24 @@
 """The steps, by their public names."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from textmine_spark.options.base import AnyCase, Listed, Location
-from textmine_spark.options.terms import CountOptions, TfIdfOptions
-from textmine_spark.options.text import ColumnOptions, TokenOptions
+from textmine_spark.options.base import Listed, Location
+from textmine_spark.options.sentiment import SentimentOptions
+from textmine_spark.options.terms import (
+    CountOptions,
+    DistinctiveOptions,
+    MatrixOptions,
+    PairOptions,
+    PhraseOptions,
+    SuggestionOptions,
+    TfIdfOptions,
+)
+from textmine_spark.options.text import ColumnOptions, LanguageOptions, TokenOptions
 from textmine_spark.options.topics import TopicOptions
 
 
-class SentimentOptions(ColumnOptions):
-    """Score each document's sentiment, from -1 to 1."""
-
-    lexicon: Annotated[Literal["vader"], AnyCase] = "vader"
-    """The lexicon and its rules."""
-
-    exact: bool = False
-    """Give vaderSentiment 3.3.2's own numbers: no mended typography, and no sentences."""
+class IngestOptions(LanguageOptions, ColumnOptions):
+    """Write the input as a Parquet corpus."""
 
 
 class TransformOptions(ColumnOptions):
@@ -31,9 +34,15 @@ class ApplyOptions(TransformOptions):
 
 
 STEP_OPTIONS: dict[str, type[ColumnOptions]] = {
+    "ingest": IngestOptions,
     "tokenize": TokenOptions,
+    "stop-words": SuggestionOptions,
+    "phrases": PhraseOptions,
     "count": CountOptions,
     "tf-idf": TfIdfOptions,
+    "distinctive": DistinctiveOptions,
+    "pairs": PairOptions,
+    "matrix": MatrixOptions,
     "sentiment": SentimentOptions,
     "topics": TopicOptions,
     "apply": ApplyOptions,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from vaderSentiment import vaderSentiment as reference
 from textmine_spark.kernels import vader_tokens as roles
 from textmine_spark.kernels.vader_scores import PHRASE_END, Weights
 from textmine_spark.kernels.vader_tokens import ROLE_BITS, SLOTS, WordTable, index_words
+from textmine_spark.text.abbreviations import ABBREVIATIONS
 from textmine_spark.text.buffers import string_buffers
 
 _WORDS_BY_ROLE = {
@@ -25,12 +26,7 @@ _WORDS_BY_ROLE = {
     roles.DOUBT: "doubt",
     roles.LEAST: "least",
     roles.AT_VERY: "at very",
-    # Those that are also words, or that often close a sentence (etc.), are left out.
-    roles.ABBREVIATION: (
-        "mr mrs ms messrs dr prof rev hon st sr jr gen gov sen rep pres lt col capt sgt maj adm "
-        "mt ft ave blvd inc ltd co corp bros dept vs v cf viz approx vol pp ch "
-        "jan feb apr jun jul aug sep sept oct nov dec"
-    ),
+    roles.ABBREVIATION: ABBREVIATIONS["en"],
     roles.DOMAIN_ENDING: "com org net edu gov info io co ly tv fm uk ca au nz de fr nl eu",
 }
 # Emoticons that ordinary punctuation does not produce, and so count even when glued to a word.
@@ -46,9 +42,14 @@ def emoji_descriptions() -> Mapping[str, str]:
     return _analyzer().emojis
 
 
-@cache
-def tables() -> tuple[WordTable, Weights]:
-    lexicon, boosters = _analyzer().lexicon, reference.BOOSTER_DICT
+def rated_words() -> Mapping[str, float]:
+    return _analyzer().lexicon
+
+
+@lru_cache(maxsize=4)
+def tables(excluded: tuple[str, ...] = ()) -> tuple[WordTable, Weights]:
+    lexicon = {word: value for word, value in rated_words().items() if word not in excluded}
+    boosters = reference.BOOSTER_DICT
     phrase_words = sorted(
         {word for phrase in _phrases([*reference.SPECIAL_CASES, *boosters]) for word in phrase.split()}
     )

@@ -49,5 +49,9 @@ class KeptFrame:
         self._rows = source._jdf.javaRDD().persist(level)
         self.frame = DataFrame(spark._jsparkSession.createDataFrame(self._rows, source._jdf.schema()), spark)
 
+    @property
+    def partitions(self) -> int:
+        return self._rows.getNumPartitions()
+
     def release(self) -> None:
         self._rows.unpersist(False)

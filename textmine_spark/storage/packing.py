@@ -28,9 +28,11 @@ def unpack_arrays(data: Bytes) -> list[np.ndarray]:
     return arrays
 
 
-def pack_batch(batch: pa.RecordBatch) -> bytes:
+def pack_batch(batch: pa.RecordBatch, compression: str | None = None) -> bytes:
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
+    with pa.ipc.new_stream(
+        sink, batch.schema, options=pa.ipc.IpcWriteOptions(compression=compression)
+    ) as writer:
         writer.write_batch(batch)
     return sink.getvalue().to_pybytes()
 

@@ -1,6 +1,7 @@
 """Paths on any file system that Hadoop knows, so that a cluster's own connectors work."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,6 +75,8 @@ class HadoopPath:
 
     def entries(self) -> list[Entry]:
         """What the folder holds; nothing if it does not exist."""
+        if (folder := local_path(self.uri)) and folder.is_dir():
+            return _local_entries(folder, self.uri.rstrip("/"))
         with _explained("list", self.uri):
             listed = map(_entry, self._files.listStatus(self._java)) if self.exists() else []
             return sorted(listed, key=lambda entry: entry.uri)
@@ -130,6 +133,20 @@ class HadoopPath:
 def shown(uri: str) -> str:
     """A path for people and records: no `file:` in front, and no password or signed query."""
     return re.sub(r"^file:(//)?|(?<=://)[^/@:]*:[^/@]*@|\?[^/]*=.*", "", uri)
+
+
+def local_path(uri: str) -> Path | None:
+    """Python reaches a local file a hundred times as fast as Py4J does."""
+    return Path(path) if (path := uri.removeprefix("file:")) != uri and os.name == "posix" else None
+
+
+def _local_entries(folder: Path, uri: str) -> list[Entry]:
+    try:
+        with os.scandir(folder) as listed:
+            entries = [Entry(f"{uri}/{item.name}", item.is_dir(), item.stat().st_size) for item in listed]
+    except OSError as error:
+        raise InputError(f"Cannot list {error.filename}: {error.strerror}.") from None
+    return sorted(entries, key=lambda entry: entry.uri)
 
 
 def literally(uri: str) -> str:

@@ -1,4 +1,4 @@
-"""Small text files that users write, such as pipelines and stop lists."""
+"""Text files as people save them."""
 
 from pathlib import Path
 
@@ -18,4 +18,12 @@ def read_text_file(path: str | Path) -> str:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > LARGEST_BYTES:
         raise SettingsError(f"{path} is larger than {LARGEST_BYTES >> 20} MB, the limit for a settings file.")
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return decoded(data).unicode_markup or ""
+
+
+def decoded(data: bytes, encoding: str | None = None) -> UnicodeDammit:
+    """Unicode by its byte order mark, or as UTF-8; else in `encoding`, else as Windows-1252 or Latin-1."""
+    given = [encoding] if encoding else []
+    # Without its mark, UTF-16 can pass for UTF-8.
+    first = [name for name in given if name.startswith("utf")]
+    return UnicodeDammit(data, first, user_encodings=["utf-8", *given, "windows-1252", "latin-1"])

@@ -12,6 +12,7 @@ from pyspark.sql.types import DoubleType, LongType, StringType, StructField, Str
 from textmine_spark.corpus.columns import names_beside
 from textmine_spark.corpus.estimators import OptionsEstimator
 from textmine_spark.corpus.models import TokenModel, fitted_settings
+from textmine_spark.corpus.tokenize import tokens_of
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.corpus.units import BagBatches, Units, units_by
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
@@ -63,7 +64,7 @@ class TfIdf(OptionsEstimator, options=TfIdfOptions):
 
     def _fit(self, dataset: DataFrame) -> TfIdfModel:
         options = self._options()
-        tokens = Tokens.of(dataset, options)
+        tokens = tokens_of(dataset, options)
         return fit_tf_idf(units_by(tokens, options.by), tokens, options)
 
 
@@ -71,7 +72,7 @@ class TfIdf(OptionsEstimator, options=TfIdfOptions):
 def tf_idf(documents: DataFrame, **options: Any) -> DataFrame:
     """Weigh each term. Returns `id` or the `by` columns, `term`, `n`, `tf`, `idf` and `tf_idf`."""
     checked = TfIdfOptions.check(options)
-    tokens = Tokens.of(documents, checked)
+    tokens = tokens_of(documents, checked)
     units = units_by(tokens if checked.by else KeptTokens(tokens), checked.by)
     return fit_tf_idf(units, tokens, checked).weights_of(units, tokens).frame()
 

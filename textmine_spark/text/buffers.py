@@ -29,3 +29,17 @@ def distinct_spans(data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, pa.
     encoded = pa.Array.from_buffers(pa.large_binary(), 2 * count - 1, buffers).dictionary_encode()
     codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, 2 * count - 1)[::2].copy()
     return codes, encoded.dictionary
+
+
+def byte_places(data: np.ndarray, bounds: np.ndarray, places: list[np.ndarray]) -> np.ndarray:
+    """Turn each text's places in characters into places in `data`, which is valid UTF-8."""
+    owners = np.repeat(np.arange(len(places)), [part.size for part in places])
+    characters = np.concatenate([np.empty(0, np.int64), *(part.ravel() for part in places)])
+    followers = np.flatnonzero(data[: bounds[-1]] & 0xC0 == 0x80)
+    characters += (bounds - np.searchsorted(followers, bounds))[owners]
+    # A character's place grows by the followers of the characters before it.
+    return characters + np.searchsorted(followers - np.arange(len(followers)), characters, "right")
+
+
+def strings_between(data: np.ndarray, cuts: np.ndarray) -> pa.Array:
+    return pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), pa.py_buffer(data))

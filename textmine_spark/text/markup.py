@@ -13,17 +13,26 @@ _TAG = (
     r"</?[a-z][a-z0-9:-]*(?:\s[^<>=]*(?:[^\s<>=]=|=\s*[\x22'])[^<>]*)?\s*/?>|<!doctype[^<>]*>|<\?xml[^<>]*>"
 )
 _HIDDEN = r"<!--.*?-->|<script\b.*?</script\s*>|<style\b.*?</style\s*>"
-_ADDRESS = r"""(?:\b(?:https?|ftp)://|\bwww\.)[!#-;=?-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"""
-_NOT_PROSE = f"(?is){_HIDDEN}|{_TAG}|{_ADDRESS}"
+_ADDRESS = r"""(?i:\b(?:https?|ftp)://|\bwww\.)[!#-;=?-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"""
+_MARKUP = f"(?is){_HIDDEN}|{_TAG}"
+_BLOCK = r"</?(?:br|p|div|li|tr|td|th|h[1-6]|title|blockquote)(?:\s[^<>]*)?/?>"
 _ENTITY = r"&#?\w+;"
 
 
-def strip_markup(texts: pa.Array) -> pa.Array:
-    """Replace tags and addresses with a space, and entities with the characters that they stand for."""
+def strip_markup(texts: pa.Array, with_breaks: bool = False) -> pa.Array:
+    """Replace tags and addresses with a space, and entities with the characters that they stand for.
+
+    `with_breaks` leaves a full stop for a block's tag and for an address: the words around are no neighbours.
+    """
     marked = pc.match_substring_regex(texts, f"(?i)[<@]|://|www\\.|{_ENTITY}").fill_null(False)
     if not marked.true_count:
         return texts
-    prose = pc.replace_substring_regex(texts.filter(marked), _NOT_PROSE, " ")
+    prose = texts.filter(marked)
+    if with_breaks:
+        prose = pc.replace_substring_regex(prose, f"(?is){_BLOCK}", r"\0 . ")
+        prose = pc.replace_substring_regex(pc.replace_substring_regex(prose, _MARKUP, " "), _ADDRESS, " . ")
+    else:
+        prose = pc.replace_substring_regex(prose, f"{_MARKUP}|{_ADDRESS}", " ")
     return pc.replace_with_mask(texts, marked, _unescape(prose))
 
 

@@ -1,5 +1,6 @@
 """A batch of documents' tokens, as codes into the batch's distinct terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -71,6 +72,12 @@ class TokenLists:
         offsets = self.offsets[start : start + documents + 1]
         codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
         return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
+
+    def among(self, chosen: Sequence[str]) -> "TokenLists":
+        """With the empty term in the place of all but these."""
+        terms = pa.array(["", *chosen], pa.string())
+        numbers = pc.index_in(self.terms, terms).fill_null(0).to_numpy()
+        return TokenLists(terms, numbers[self.codes], self.offsets, self.has_text)
 
     def bags(self) -> Bags:
         return Bags(self.terms, *count_codes(self.codes, self.offsets, len(self.terms)))

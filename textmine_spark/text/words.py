@@ -1,101 +1,84 @@
-"""Texts to lists of tokens, an Arrow batch at a time."""
+"""The words of a batch of texts, as they are spelled, and what lies between them."""
 
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 
-from textmine_spark.kernels import words as kernel
-from textmine_spark.kernels.bags import UNKNOWN, renumber
-from textmine_spark.kernels.utf8 import CODE_POINTS
-from textmine_spark.text.buffers import distinct_spans, string_buffers
-from textmine_spark.text.markup import strip_markup
-from textmine_spark.text.rules import TextRules
-from textmine_spark.text.spelling import APOSTROPHES, normalize
-from textmine_spark.text.token_lists import TokenLists, is_written
+from textmine_spark.kernels import gaps
+from textmine_spark.kernels.words import find_words
+from textmine_spark.text.abbreviations import ABBREVIATIONS
+from textmine_spark.text.buffers import byte_places, distinct_spans, string_buffers
+from textmine_spark.text.characters import gap_signs, word_kinds
+from textmine_spark.text.patterns import as_strings, find_spans
 
-LONGEST_WORD = 100
-
-_ELISIONS = {
-    "en": r"'s$",
-    "fr": r"^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu)'",
-    "it": r"^(?:[cdlmstv]|un|all|dall|dell|nell|sull|quest|quell)'",
-    "ca": r"^[dlmnst]'",
-}
-_WORD_OF_ONE_SIGN = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_INITIALS = r"^(?:\pL\.)+\pL$|^[^\P{Lu}I]$"
+# Ordinals, as in "3. Mai", and pairs such as "z. B."
+_SHORTENED = {"de": rf"{_INITIALS}|^\pL$|^\d\d?$"}
 
 
-def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
-    """Return each text's tokens. A null text has none."""
-    data, bounds = string_buffers(texts if rules.verbatim else strip_markup(texts))
-    # Two words never touch unless one takes several bytes, so this is room enough.
-    edges = np.empty(bounds[-1] - bounds[0] + len(bounds), np.int64)
-    offsets = np.empty(len(bounds), np.int64)
-    kernel.find_words(data, bounds, _character_kinds(rules.verbatim), edges, offsets)
-    codes, spellings = distinct_spans(data, edges[: 2 * offsets[-1]])
-    terms, wanted = _as_terms(spellings.cast(pa.string()), rules)
-    distinct = pc.if_else(wanted, terms, None).dictionary_encode()
-    codes, offsets = renumber(codes, offsets, distinct.indices.fill_null(UNKNOWN).to_numpy().copy())
-    has_text = np.diff(offsets) > 0
-    has_text[~has_text] = is_written(texts.filter(~has_text))
-    return TokenLists(distinct.dictionary, codes, offsets, has_text)
+@dataclass
+class Words:
+    """Word i is `data[edges[2i]:edges[2i + 1]]`. Text t is `data[bounds[t]:bounds[t + 1]]`, and its words
+    start at `offsets[t]`."""
+
+    data: np.ndarray
+    bounds: np.ndarray
+    edges: np.ndarray
+    offsets: np.ndarray
+    language: str
+
+    def __post_init__(self) -> None:
+        self.codes, spellings = distinct_spans(self.data, self.edges)
+        self.spellings = spellings.cast(pa.string())
+
+    @classmethod
+    def of(cls, texts: pa.Array, language: str, verbatim: bool = False, segmented: bool = False) -> Self:
+        data, bounds = string_buffers(texts)
+        # Two words never touch unless one takes several bytes, so this is room enough.
+        edges = np.empty(bounds[-1] - bounds[0] + len(bounds), np.int64)
+        offsets = np.empty(len(bounds), np.int64)
+        find_words(data, bounds, word_kinds(verbatim, segmented), edges, offsets)
+        return cls(data, bounds, edges[: 2 * offsets[-1]], offsets, language)
+
+    @classmethod
+    def matching(cls, texts: pa.Array, language: str, pattern: str) -> Self:
+        strings = as_strings(texts)
+        spans, (data, bounds) = (
+            find_spans(strings, pattern),
+            string_buffers(pa.array(strings, pa.large_string())),
+        )
+        return cls(data, bounds, byte_places(data, bounds, spans), np.cumsum([0, *map(len, spans)]), language)
+
+    @cached_property
+    def traits(self) -> np.ndarray:
+        """Of each distinct spelling."""
+        listed = pa.array(ABBREVIATIONS.get(self.language, "").split(), pa.string())
+        is_listed = pc.is_in(pc.utf8_lower(self.spellings), listed).to_numpy(zero_copy_only=False)
+        is_shortened = is_listed | matches(self.spellings, _SHORTENED.get(self.language, _INITIALS))
+        small, capital = (matches(self.spellings, rf"^_*\p{{{case}}}") for case in ("Ll", "Lu"))
+        return (gaps.ABBREVIATED * is_shortened + gaps.SMALL * small + gaps.CAPITAL * capital).astype(
+            np.uint8
+        )
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """The flags of the gap before each word. A text's first word follows a paragraph's end."""
+        flags = np.empty(len(self.codes), np.uint8)
+        gaps.describe_gaps(self.data, self.edges, self.offsets, self.traits[self.codes], gap_signs(), flags)
+        return flags
+
+    def linked(self, across_pauses: bool) -> np.ndarray:
+        """Whether each word follows the one before it within a sentence."""
+        return self.gaps & (gaps.STOP if across_pauses else gaps.STOP | gaps.PAUSE) == 0
+
+    def cuts_before(self, words: np.ndarray) -> np.ndarray:
+        """The places in `data` that part each of these words from the one before it."""
+        return gaps.cut_points(self.data, self.edges, words, gap_signs())
 
 
-def _as_terms(spellings: pa.Array, rules: TextRules) -> tuple[pa.Array, np.ndarray]:
-    """Return the term that each distinct spelling becomes, and whether it is kept."""
-    terms = pc.utf8_trim(normalize(spellings, rules.language), "'")
-    stop_words = _stop_word_array(rules.stop_words)
-    if not rules.verbatim:
-        terms = pc.utf8_trim(terms, "_'")
-    unwanted = pc.is_in(_caseless(terms), stop_words)
-    if not rules.verbatim and rules.language in _ELISIONS:
-        joined = pc.match_substring(terms, "'")
-        stems = pc.replace_substring_regex(terms.filter(joined), _ELISIONS[rules.language], "")
-        terms = pc.replace_with_mask(terms, joined, stems)
-        unwanted = pc.or_(unwanted, pc.is_in(_caseless(terms), stop_words))
-    length = pc.utf8_length(terms).to_numpy()
-    long_enough = (length >= rules.min_length) | _matches(terms, _WORD_OF_ONE_SIGN)
-    is_word = _matches(terms, r"[\pL\pN]" if rules.keep_numbers else r"\pL")
-    return terms, is_word & long_enough & (length <= LONGEST_WORD) & ~unwanted.to_numpy(zero_copy_only=False)
-
-
-def _caseless(terms: pa.Array) -> pa.Array:
-    """Sharp s has no usual capital, so a stop word matches with either spelling."""
-    return pc.replace_substring(terms, "\u00df", "ss")
-
-
-def _matches(terms: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(terms, pattern).to_numpy(zero_copy_only=False)
-
-
-@lru_cache(maxsize=8)
-def _stop_word_array(stop_words: tuple[str, ...]) -> pa.Array:
-    return _caseless(pa.array(stop_words, pa.string()))
-
-
-@cache
-def _character_kinds(verbatim: bool) -> np.ndarray:
-    """Each code point's kind, from Unicode's properties. A later line overrides an earlier one."""
-    properties = [
-        (kernel.LETTER, r"\p{WB=ALetter}\p{WB=Hebrew_Letter}\p{WB=Katakana}\p{Letter}"),
-        (kernel.STANDS_ALONE, r"\p{Ideographic}\p{Script=Hiragana}\p{Line_Break=Complex_Context}"),
-        (kernel.DIGIT, r"\p{WB=Numeric}"),
-        (kernel.CONNECTOR, r"\p{Connector_Punctuation}"),
-        (kernel.MARK, r"\p{WB=Extend}\p{WB=Format}\p{WB=ZWJ}"),
-        (kernel.JOINS_LETTERS, "\u00b7\u05f4\u2027"),
-        (kernel.JOINS_DIGITS, r"\p{WB=MidNum}"),
-        (kernel.JOINS_EITHER, APOSTROPHES),
-        (kernel.JOINS_EITHER if verbatim else kernel.JOINS_INITIALS, ".\u2024\ufe52\uff0e"),
-        (kernel.SEPARATOR, r"\p{Extended_Pictographic}"),
-    ]
-    everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    # The planes between hold no characters.
-    assigned = [(0, 0x34000), (0xE0000, 0xE1000)]
-    kinds = np.full(CODE_POINTS, kernel.SEPARATOR, np.uint8)
-    for kind, members in properties:
-        for first, last in assigned:
-            for run in regex.finditer(f"[{members}]+", everything, pos=first, endpos=last):
-                kinds[run.start() : run.end()] = kind
-    return kinds
+def matches(strings: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)

@@ -4,7 +4,8 @@ from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.estimators import OptionsEstimator
 from textmine_spark.corpus.models import fitted_settings
-from textmine_spark.corpus.tokens import KeptTokens, Tokens
+from textmine_spark.corpus.tokenize import tokens_of
+from textmine_spark.corpus.tokens import KeptTokens
 from textmine_spark.corpus.units import document_units
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
 from textmine_spark.errors import InputError
@@ -22,7 +23,7 @@ class LDA(OptionsEstimator, options=TopicOptions):
 
     def _fit(self, dataset: DataFrame) -> LDAModel:
         options = self._options()
-        tokens = KeptTokens(Tokens.of(dataset, options))
+        tokens = KeptTokens(tokens_of(dataset, options))
         try:
             return fit_topics(tokens, options)
         finally:

@@ -5,16 +5,16 @@ each block's new topics, in the blocks' order. The others carry sparse integer s
 of the word-topic counts at a time.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame, Row
 
-from textmine_spark.kernels.counts import add_cells, apply_moves, cells_other_than
+from textmine_spark.corpus.sums import SPAN_CELLS, SPANS, merge_spans, span_row, spans_of, sparse_row
+from textmine_spark.kernels.counts import add_cells, apply_moves
 from textmine_spark.kernels.priors import BINS
 from textmine_spark.storage.computed import Batches
 from textmine_spark.storage.frames import PIECES_AT_ONCE, fetch_in_pieces, release_checkpoint, side_by_side
@@ -23,9 +23,6 @@ from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
 
-_SCHEMA = pa.schema({"span": pa.int32(), "data": pa.binary()})
-_SPARK_SCHEMA = "span int, data binary"
-_SPAN_CELLS = 2**20
 # Spans below zero hold a task's fit and its histogram.
 _FIT, _HISTOGRAM = -1, -2
 # Up to so many tasks send their sums straight to the driver; beyond, a shuffle adds them up first.
@@ -78,14 +75,14 @@ class PartitionedExecutor:
         pieces = cells.size * self._partitions / _CELLS_PER_FETCH
         direct = self._partitions <= _UNMERGED_TASKS and pieces <= PIECES_AT_ONCE
         # Only a job that ends in the checkpoint's own stage is sure to cut its lineage.
-        output = self._state.mapInArrow(work, _SPARK_SCHEMA).localCheckpoint(eager=not direct)
+        output = self._state.mapInArrow(work, SPANS).localCheckpoint(eager=not direct)
         sums = output.where("span is not null")
         for span, data in sums.collect() if direct else self._merged(sums, cells.size):
             places, values = unpack_arrays(data)
             if span == _FIT:
                 fit += sum(int(value) << 32 * int(place) for place, value in zip(places, values, strict=True))
             else:
-                add_cells(places, values, histogram if span == _HISTOGRAM else cells[span * _SPAN_CELLS :])
+                add_cells(places, values, histogram if span == _HISTOGRAM else cells[span * SPAN_CELLS :])
         self._release_last_round()
         self._held.append(partial(release_checkpoint, output))
         self._state = side_by_side(self._blocks, output.where("span is null").select("data"))
@@ -93,8 +90,8 @@ class PartitionedExecutor:
 
     def _merged(self, sums: DataFrame, cells: int) -> Iterator[Row]:
         pieces = -(-cells // _CELLS_PER_FETCH)
-        by_span = sums.repartition(max(pieces, min(self._partitions, cells // _SPAN_CELLS)), "span")
-        return fetch_in_pieces(by_span.mapInArrow(_merge, _SPARK_SCHEMA), pieces)
+        by_span = sums.repartition(max(pieces, min(self._partitions, cells // SPAN_CELLS)), "span")
+        return fetch_in_pieces(by_span.mapInArrow(merge_spans, SPANS), pieces)
 
 
 def fetch_blocks(blocks: DataFrame, tokens: int) -> list[Block]:
@@ -116,7 +113,7 @@ def _excerpt(one_in: int, batches: Batches) -> Batches:
 def _start(k: int, seed: int, shape: tuple[int, int], cell_type: np.dtype, batches: Batches) -> Batches:
     cells, lengths = np.zeros(shape, cell_type), np.zeros(BINS, np.int64)
     for block in _blocks_in(batches):
-        yield _row(None, pack_arrays(first_topics(block, k, seed, cells, lengths)))
+        yield span_row(None, pack_arrays(first_topics(block, k, seed, cells, lengths)))
     yield from _sums(cells, Tally(histogram=lengths))
 
 
@@ -127,36 +124,13 @@ def _sample(shared: Any, groups: int, turn: Turn, cell_type: np.dtype, batches: 
         block, (topics,) = Block.from_bytes(packed), unpack_arrays(data)
         if block.group(groups) == turn.group:
             apply_moves(table.sample(block, topics, turn, tally), changes)
-        yield _row(None, pack_arrays(topics))
+        yield span_row(None, pack_arrays(topics))
     yield from _sums(changes, tally)
 
 
 def _sums(cells: np.ndarray, tally: Tally) -> Batches:
-    for span, start in enumerate(range(0, cells.size, _SPAN_CELLS)):
-        yield _row(span, _sparse(cells.ravel()[start : start + _SPAN_CELLS]))
+    yield from spans_of(cells)
     # In halves, because the sum over all tasks can pass 64 bits.
-    yield _row(_FIT, _sparse(np.array([tally.fit & 0xFFFFFFFF, tally.fit >> 32], np.int64)))
+    yield sparse_row(_FIT, np.array([tally.fit & 0xFFFFFFFF, tally.fit >> 32], np.int64))
     if tally.histogram is not None:
-        yield _row(_HISTOGRAM, _sparse(tally.histogram.ravel()))
-
-
-def _merge(batches: Iterable[pa.RecordBatch]) -> Batches:
-    totals: dict[int, np.ndarray] = {}
-    for batch in batches:
-        for span, data in zip(batch["span"].to_pylist(), batch["data"], strict=True):
-            places, values = unpack_arrays(data.as_buffer())
-            total = totals.get(span, values[:0])
-            if len(places) and places[-1] >= len(total):
-                total = np.pad(total, (0, places[-1] + 1 - len(total)))
-            add_cells(places, values, total)
-            totals[span] = total
-    for span, total in totals.items():
-        yield _row(span, _sparse(total))
-
-
-def _sparse(cells: np.ndarray) -> bytes:
-    return pack_arrays(*cells_other_than(cells, 0))
-
-
-def _row(span: int | None, data: bytes) -> pa.RecordBatch:
-    return pa.record_batch([[span], [data]], _SCHEMA)
+        yield sparse_row(_HISTOGRAM, tally.histogram.ravel())

@@ -6,23 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import NumericType, StructType
 
-from textmine_spark.corpus.columns import column
-from textmine_spark.corpus.documents import documents_from
-from textmine_spark.corpus.files import CorpusFiles, find_files
-from textmine_spark.corpus.partition_folders import partition_types, with_partitions
+from textmine_spark.corpus.columns import PATH, ROW, column
 from textmine_spark.errors import InputError
-from textmine_spark.options.base import takes
-from textmine_spark.options.text import ColumnOptions
+from textmine_spark.reading.path_columns import unescaped
 from textmine_spark.storage.paths import literally, shown
+from textmine_spark.storage.task_faults import naming_faults_in_tasks, told
 
 _READER = {
     # Spark would take the columns from one file, and a cluster may be set to skip broken ones.
@@ -46,23 +41,18 @@ _USABLE_TYPES = {
 }
 
 
-@takes(ColumnOptions)
-def read_corpus(spark: SparkSession, path: str | Path | Sequence[str | Path], **options: Any) -> DataFrame:
-    """Read Parquet files, folders or patterns as documents, each with a unique `id`."""
-    checked = ColumnOptions.check(options)
-    with naming_unreadable_files():
-        return documents_from(read_files(spark, find_files(spark, path)), checked)
-
-
-def read_files(spark: SparkSession, found: CorpusFiles) -> DataFrame:
-    partitions, uris = partition_types(found.relative_paths), [file.uri for file in found.files]
+def read_parquet(spark: SparkSession, uris: list[str], with_places: bool) -> DataFrame:
+    """`with_places` adds the columns PATH and ROW."""
 
     def read(some: list[str]) -> DataFrame:
-        with naming_unreadable_files():
+        with naming_faults_in_tasks():
             rows = spark.read.options(**_READER).parquet(*map(literally, some))
             usable = _usable_schema(rows)
-            if partitions:
-                rows = with_partitions(rows, partitions, usable.names)
+            if with_places:
+                place = rows.metadataColumn("_metadata")
+                rows = rows.select(
+                    "*", unescaped(place["file_path"]).alias(PATH), place["row_index"].alias(ROW)
+                )
             return _cast_to(rows, usable)
 
     with _enabled(spark, _WHILE_OPENING):
@@ -129,30 +119,10 @@ def _naming_unusable_columns(uri: str) -> Iterator[None]:
         yield
     except (PySparkException, Py4JJavaError) as error:
         if not (
-            causes := re.findall(r"\[(?:COLUMN_ALREADY|PARQUET_TYPE|UNSUPPORTED_)\w+\] (.*)", _told(error))
+            causes := re.findall(r"\[(?:COLUMN_ALREADY|PARQUET_TYPE|UNSUPPORTED_)\w+\] (.*)", told(error))
         ):
             raise
         cause = causes[-1].partition(" SQLSTATE")[0]
         raise InputError(
             f"Spark cannot read a column of {shown(uri)}. {cause} Drop or convert that column."
         ) from None
-
-
-@contextmanager
-def naming_unreadable_files() -> Iterator[None]:
-    """Spark finds a damaged file only when a task reads it."""
-    try:
-        yield
-    except (PySparkException, Py4JJavaError) as error:
-        found = re.search(
-            r"\[(?:FAILED_READ_FILE|CANNOT_READ_FILE_FOOTER)[\w.]*\] .*?file:? (\w+:/.*?)\. ", _told(error)
-        )
-        if not found:
-            raise
-        raise InputError(
-            f"Cannot read {shown(unquote(found[1]))}: it is damaged, gone or not Parquet."
-        ) from None
-
-
-def _told(error: Exception) -> str:
-    return f"{error}\n{getattr(error, '_stackTrace', '')}"

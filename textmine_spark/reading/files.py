@@ -1,22 +1,21 @@
 """Finding a corpus's files. Spark's own listing passes over some in silence."""
 
 import logging
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pyspark.sql import SparkSession
 
 from textmine_spark.errors import InputError, some_of
+from textmine_spark.reading.formats import choose_files, format_of, nothing_to_read
 from textmine_spark.storage.paths import Entry, HadoopPath, shown
 from textmine_spark.storage.published import read_manifest
 
 log = logging.getLogger(__name__)
 
-_OTHER_FORMATS = re.compile(
-    r"(?i)(.*\.(csv|tsv|txt|md|jsonl?|ya?ml|xlsx?|pdf|html|log|py)(\.gz)?|readme|licen[cs]e)"
-)
 _TABLE_LOGS = {
     "_delta_log": "Delta",
     ".hoodie": "Hudi",
@@ -28,16 +27,25 @@ _BOOKKEEPING = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_.*
 
 @dataclass
 class CorpusFiles:
+    format: str = "parquet"
     roots: list[HadoopPath] = field(default_factory=list)
     files: list[Entry] = field(default_factory=list)
-    # Of the files, each from the folder that the user named.
-    relative_paths: list[str] = field(default_factory=list)
+    # Of each file's URI, the part after the folder that the user named.
+    below_root: dict[str, str] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    # The folder that holds all that the user named.
+    base: str = ""
+
+    def name_of(self, file: Entry) -> str:
+        return file.uri[len(self.base) :].lstrip("/")
 
 
-def find_files(spark: SparkSession, path: str | Path | Sequence[str | Path]) -> CorpusFiles:
-    found = CorpusFiles()
-    for location in [path] if isinstance(path, str | Path) else path:
+def find_files(
+    spark: SparkSession, locations: Sequence[str | Path], asked: str = "auto", apart: Collection[str] = ()
+) -> CorpusFiles:
+    """`apart` are the URIs of files that are read for another purpose."""
+    found, named, bases = CorpusFiles(), [], []
+    for location in locations:
         pattern = HadoopPath.of(spark, location)
         if not (matches := pattern.matches()):
             raise InputError(f"The input {pattern} does not exist.")
@@ -52,27 +60,38 @@ def find_files(spark: SparkSession, path: str | Path | Sequence[str | Path]) -> 
                 continue
             found.roots.append(pattern.at(entry.uri))
             _collect(entry, pattern, found)
-        found.relative_paths += [file.uri[len(base) :] for file in found.files[known:]]
-    found.files = list(dict.fromkeys(found.files))
-    if empty := [shown(file.uri) for file in found.files if not file.size]:
-        raise InputError(f"Empty files are not Parquet, and may be failed copies: {some_of(empty)}.")
-    if not found.files:
-        others = f" Parquet is the only format read so far; found: {some_of(found.skipped, 3)}." * bool(
-            found.skipped
-        )
-        raise InputError(f"There are no Parquet files in {some_of(found.roots, 3)}.{others}")
-    if found.skipped:
-        log.warning("Not read, being hidden or not Parquet: %s.", some_of(found.skipped))
+        found.below_root |= {file.uri: file.uri[len(base) :] for file in found.files[known:]}
+        is_file = matches[0].uri == base and not matches[0].is_folder
+        named += found.files[known:] if is_file else []
+        bases.append(posixpath.dirname(base) if is_file else base)
+    found.base = posixpath.commonprefix([f"{base}/" for base in bases]).rpartition("/")[0]
+    _choose(found, named, asked, apart)
     return found
+
+
+def _choose(found: CorpusFiles, named: list[Entry], asked: str, apart: Collection[str]) -> None:
+    listed = [file for file in dict.fromkeys(found.files) if file.uri not in apart]
+    found.format, found.files = choose_files(named, listed, asked)
+    chosen = set(found.files)
+    found.skipped += [shown(file.uri) for file in listed if file not in chosen]
+    if not found.files:
+        raise nothing_to_read(some_of(found.roots, 3), found.skipped)
+    empty = [shown(file.uri) for file in found.files if not file.size]
+    if empty and found.format in ("parquet", "xlsx"):
+        raise InputError(f"Empty files are not {found.format}, and may be failed copies: {some_of(empty)}.")
+    if found.skipped:
+        has_table = found.format == "text" and {"csv", "xlsx"} & set(map(format_of, found.skipped))
+        hint = " To join a table to the texts, name it with the option 'metadata'." if has_table else ""
+        log.warning("Not read, being hidden or not %s: %s.%s", found.format, some_of(found.skipped), hint)
 
 
 def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles) -> None:
     if not entry.is_folder:
-        if entry.name.startswith(("_", ".")) or _OTHER_FORMATS.fullmatch(entry.name):
-            if not _BOOKKEEPING.fullmatch(entry.name):
-                found.skipped.append(shown(entry.uri))
-        else:
+        # Office keeps a lock file, ~$name, beside a workbook that is open.
+        if not entry.name.startswith(("_", ".", "~$")):
             found.files.append(entry)
+        elif not _BOOKKEEPING.fullmatch(entry.name):
+            found.skipped.append(shown(entry.uri))
         return
     folder = anywhere.at(entry.uri)
     inside = folder.entries()
@@ -96,7 +115,7 @@ def _refuse_table(folder: HadoopPath, inside: list[Entry]) -> None:
         if child.is_folder and child.name in _TABLE_LOGS and _is_table_log(folder.at(child.uri), child.name):
             raise InputError(
                 f"{folder} is a {_TABLE_LOGS[child.name]} table: its files may hold outdated rows. "
-                "Read it with Spark, and pass the DataFrame to the Python functions."
+                "Name it in Spark's catalog, as table:NAME, or pass its DataFrame to the Python functions."
             )
 
 

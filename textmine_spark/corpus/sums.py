@@ -1,0 +1,41 @@
+"""Large tables of integers that tasks add up. They travel as sparse rows, a `span` of cells in each."""
+
+import numpy as np
+import pyarrow as pa
+
+from textmine_spark.kernels.counts import add_cells, cells_other_than
+from textmine_spark.storage.computed import Batches
+from textmine_spark.storage.packing import pack_arrays, unpack_arrays
+
+SPANS = "span int, data binary"
+SPAN_CELLS = 2**20
+
+_SCHEMA = pa.schema({"span": pa.int32(), "data": pa.binary()})
+
+
+def spans_of(cells: np.ndarray) -> Batches:
+    for span, start in enumerate(range(0, cells.size, SPAN_CELLS)):
+        yield sparse_row(span, cells.ravel()[start : start + SPAN_CELLS])
+
+
+def sparse_row(span: int, cells: np.ndarray) -> pa.RecordBatch:
+    """Its data are the places of the cells that are not zero, and their values."""
+    return span_row(span, pack_arrays(*cells_other_than(cells, 0)))
+
+
+def span_row(span: int | None, data: bytes) -> pa.RecordBatch:
+    return pa.record_batch([[span], [data]], _SCHEMA)
+
+
+def merge_spans(batches: Batches) -> Batches:
+    """Add up the rows of each span."""
+    totals: dict[int, np.ndarray] = {}
+    for batch in batches:
+        for span, data in zip(batch["span"].to_pylist(), batch["data"], strict=True):
+            places, values = unpack_arrays(data.as_buffer())
+            total = totals.get(span, values[:0])
+            if len(places) and places[-1] >= len(total):
+                total = np.pad(total, (0, places[-1] + 1 - len(total)))
+            add_cells(places, values, total)
+            totals[span] = total
+    return (sparse_row(span, total) for span, total in totals.items())

@@ -1,0 +1,1 @@
+"""From rows to the documents to study: chosen, joined, cleaned and split."""

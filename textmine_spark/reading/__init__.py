@@ -1,0 +1,1 @@
+"""From the files and tables that people have, to rows."""

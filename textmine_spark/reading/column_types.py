@@ -1,0 +1,121 @@
+"""Numbers, dates and flags among the strings of a file. A column gets a type only if no value is lost by it."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"])
+_FIRST_TRIED = 20
+_WHOLE = r"-?(0|[1-9]\d{0,14})"
+_DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"]
+_DAYS += [day.replace("%b", month) for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y") for month in ("%b", "%B")]
+
+
+@dataclass(frozen=True)
+class Form:
+    """A way to spell the values of a type. `read` raises a ValueError for strings that are not spelled so."""
+
+    type: pa.DataType
+    read: Callable[[pa.Array], pa.Array]
+
+
+def _spelled(pattern: str, kind: pa.DataType, *replacements: tuple[str, str]) -> Form:
+    def read(values: pa.Array) -> pa.Array:
+        if pc.match_substring_regex(values, f"^(?:{pattern})$").false_count:
+            raise ValueError(pattern)
+        for old, new in replacements:
+            values = pc.replace_substring(values, old, new)
+        return values.cast(kind)
+
+    return Form(kind, read)
+
+
+def _timed(layout: str, kind: pa.DataType) -> Form:
+    def read(values: pa.Array) -> pa.Array:
+        # Arrow's strptime would take 30 February.
+        distinct = values.dictionary_encode()
+        times = [datetime.strptime(value, layout) for value in distinct.dictionary.to_pylist()]
+        return pa.array(times, pa.timestamp("us")).cast(kind).take(distinct.indices)
+
+    return Form(kind, read)
+
+
+def _lists(values: pa.Array) -> pa.Array:
+    return pa.array([value and json.loads(value) for value in values.to_pylist()], pa.list_(pa.string()))
+
+
+_ISO_TIME = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
+# In order of preference. 007 has none, and neither have 1.1 and 1.10 together.
+_NUMBERS = {
+    "whole": _spelled(r"0|-?[1-9]\d{0,17}", pa.int64()),
+    "decimal": _spelled(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", pa.float64()),
+    **{f"{places} places": _spelled(rf"{_WHOLE}\.\d{{{places}}}", pa.float64()) for places in range(2, 10)},
+    # 1,234 could be either of two numbers.
+    "decimal comma": _spelled(rf"{_WHOLE}(,\d\d?|,\d{{4,}})?|-?0,\d+", pa.float64(), (",", ".")),
+    "flag": _spelled("(?i)true|false", pa.bool_()),
+}
+DATES = {
+    **{layout: _timed(layout, pa.date32()) for layout in _DAYS},
+    "local time": _spelled(f"{_ISO_TIME})?", pa.timestamp("us")),
+    "time": _spelled(rf"{_ISO_TIME})(Z|[-+]\d\d:?\d\d)", pa.timestamp("us", "UTC")),
+    **{
+        f"{day} {clock}": _timed(f"{day} {clock}", pa.timestamp("us"))
+        for day in _DAYS[1:8]
+        for clock in ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+    },
+}
+GUESSED = _NUMBERS | DATES
+# Only a file that has types of its own can say that a column is one of these.
+NUMBER, LIST = "number", "list"
+FORMS = GUESSED | {
+    NUMBER: Form(pa.float64(), partial(pc.cast, target_type=pa.float64())),
+    LIST: Form(pa.list_(pa.string()), _lists),
+}
+
+
+def forms_of(values: pa.Array, candidates: Iterable[str] = GUESSED) -> set[str] | None:
+    """The forms that all the values have. None if there are no values."""
+    if not len(present := _without_missing(values).drop_null()):
+        return None if values.null_count == len(values) else {*FORMS}
+
+    def fits(form: Form) -> bool:
+        try:
+            form.read(present[:1])
+            form.read(present[:_FIRST_TRIED])
+            form.read(present)
+        except ValueError:
+            return False
+        return True
+
+    return {name for name in candidates if fits(FORMS[name])}
+
+
+def common_forms(some: Iterable[str] | None, others: Iterable[str] | None) -> set[str] | None:
+    known = [set(forms) for forms in (some, others) if forms is not None]
+    return set.intersection(*known) if known else None
+
+
+def is_ambiguous(forms: set[str]) -> bool:
+    """Whether the values are dates with the day first, and also with the month first."""
+    return any(name.startswith("%m") for name in forms) and any(name.startswith("%d") for name in forms)
+
+
+def chosen_form(forms: set[str] | None, date_order: str | None) -> str | None:
+    if forms is None or forms == {*FORMS}:
+        return None
+    if is_ambiguous(forms):
+        forms = {name for name in forms if date_order and name.startswith(f"%{date_order[0]}")}
+    return next((name for name in FORMS if name in forms), None)
+
+
+def read_as(values: pa.Array, form: str | None) -> pa.Array:
+    return FORMS[form].read(_without_missing(values)) if form else values
+
+
+def _without_missing(values: pa.Array) -> pa.Array:
+    return pc.if_else(pc.is_in(values, _MISSING), None, values)

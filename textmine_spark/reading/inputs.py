@@ -1,0 +1,95 @@
+"""A run's input, of any kind, as one table of rows."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from textmine_spark.corpus.columns import PATH, ROW, look_up
+from textmine_spark.errors import InputError
+from textmine_spark.options.reading import ReadOptions
+from textmine_spark.reading.files import CorpusFiles, find_files
+from textmine_spark.reading.metadata import FILE_COLUMNS, with_metadata
+from textmine_spark.reading.parquet import read_parquet
+from textmine_spark.reading.parsed_files import read_parsed
+from textmine_spark.reading.parsing import Parser
+from textmine_spark.reading.path_columns import PathColumns
+from textmine_spark.storage.paths import HadoopPath, shown
+from textmine_spark.storage.task_faults import first_line
+
+_TABLE = re.compile(r"table:(?!/)(.+)")
+
+
+class Input:
+    """Making one finds the files; `rows` reads them."""
+
+    def __init__(self, spark: SparkSession, locations: Sequence[str | Path], options: ReadOptions) -> None:
+        self._spark, self._options = spark, options
+        self._metadata = None
+        if options.metadata:
+            self._metadata = Input(spark, [options.metadata], _for_metadata(options))
+        self._tables = [named[1] for location in locations if (named := _TABLE.fullmatch(str(location)))]
+        if self._tables and (len(self._tables) < len(locations) or options.path_pattern):
+            raise InputError(
+                "A table of the catalog has no paths, so it goes with no file and no path pattern."
+            )
+        apart = [file.uri for file in self._metadata.found.files] if self._metadata else []
+        self.found = (
+            CorpusFiles("table") if self._tables else find_files(spark, locations, options.format, apart)
+        )
+        self.facts: dict[str, Any] = {
+            "paths": [shown(str(location)) for location in locations],
+            "format": self.found.format,
+            "files": len(self.found.files),
+            "bytes": sum(file.size for file in self.found.files),
+            "not_read": self.found.skipped,
+        }
+
+    @property
+    def roots(self) -> list[HadoopPath]:
+        return self.found.roots + (self._metadata.roots if self._metadata else [])
+
+    def rows(
+        self, texts: Iterable[str | None], ids: Iterable[str | None], in_order: bool = False
+    ) -> DataFrame:
+        """The named columns stay strings. `in_order` adds the columns PATH and ROW, where there are files."""
+        options, found = self._options, self.found
+        texts = [name or "text" for name in texts]
+        untyped = {name.strip().lower() for name in ("id", *texts, *ids) if name}
+        if self._tables:
+            rows = reduce(lambda some, more: some.unionByName(more, True), map(self._table, self._tables))
+        else:
+            from_paths = PathColumns.of(found, options.path_pattern)
+            with_places = in_order or bool(from_paths)
+            if found.format == "parquet":
+                rows = read_parquet(self._spark, [file.uri for file in found.files], with_places)
+            else:
+                parser = Parser(found.format, options, texts[0], frozenset(untyped), with_places)
+                rows = read_parsed(self._spark, found, parser, self.facts)
+            rows = from_paths.added_to(rows).drop(*[] if in_order else [PATH, ROW]) if from_paths else rows
+        of_files = found.format in ("text", "lines")
+        if self._metadata:
+            key = (options.metadata_key or "").rpartition("=")[2]
+            keys = [key] if key else FILE_COLUMNS if of_files else ["id"]
+            self.facts["metadata"] = self._metadata.facts
+            table = self._metadata.rows(keys[:1], keys)
+            rows = with_metadata(rows, table, options.metadata_key, of_files, self._metadata.facts)
+        if of_files and not look_up(rows.columns, "id"):
+            path = F.col("file") if found.format == "text" else F.concat_ws(":", "file", "line")
+            rows = rows.select(path.alias("id"), "*")
+        return rows
+
+    def _table(self, name: str) -> DataFrame:
+        try:
+            return self._spark.read.table(name)
+        except AnalysisException as error:
+            raise InputError(f"Cannot read the table '{name}': {first_line(error)}") from None
+
+
+def _for_metadata(options: ReadOptions) -> ReadOptions:
+    return ReadOptions(encoding=options.encoding, date_order=options.date_order)

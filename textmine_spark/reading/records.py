@@ -1,0 +1,64 @@
+"""What a format's parser is given, and what it gives back."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import pyarrow as pa
+
+from textmine_spark.errors import InputError
+from textmine_spark.options.reading import ReadOptions
+from textmine_spark.storage.text_files import decoded
+
+Item = TypeVar("Item")
+
+BATCH_CHARACTERS = 2**23
+
+
+@dataclass
+class Records:
+    """Columns of strings. `forms` has those columns' possible forms that the parser knows itself."""
+
+    columns: dict[str, pa.Array]
+    forms: dict[str, set[str] | None] = field(default_factory=dict)
+
+
+@dataclass
+class File:
+    data: bytes
+    options: ReadOptions
+    # A column that the header is likely to have.
+    expected: str
+    encoding: str = ""
+    notices: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        """With one kind of line break."""
+        return self._decode().replace("\r\n", "\n").replace("\r", "\n")
+
+    def lines(self) -> io.TextIOWrapper:
+        if not self.encoding:
+            self._decode()
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
+
+    def _decode(self) -> str:
+        result = decoded(self.data, self.options.encoding)
+        self.data, self.encoding = result.markup, result.original_encoding or "utf-8"
+        if "\0" in (text := result.unicode_markup or ""):
+            raise InputError(
+                "it is not text. For UTF-16 without its mark, set the option 'encoding' to utf-16-le"
+            )
+        return text
+
+
+def in_batches(items: Iterable[tuple[int, Item]]) -> Iterator[list[Item]]:
+    """Each item comes after its number of characters."""
+    batch, filled = [], 0
+    for size, item in items:
+        batch.append(item)
+        if (filled := filled + size + 8) >= BATCH_CHARACTERS:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,145 @@
+"""Word lists with scores or categories, as people save them."""
+
+import csv
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from textmine_spark.errors import SettingsError
+from textmine_spark.storage.text_files import read_text_file
+from textmine_spark.text.list_files import WORD_HEADER
+
+POSITIVE, NEGATIVE, NEUTRAL = "positive", "negative", "neutral"
+
+_BUILT_IN = {"afinn": "AFINN-en-165.txt", "afinn-111": "AFINN-111.txt", "bing": "bing.csv"}
+_SCORE_HEADER = re.compile(r"(?i)score|value|weight|valence|polarity|rating|mean|sentiment")
+_CATEGORY_HEADER = re.compile(r"(?i)sentiment|category|emotion|label|polarity|class")
+_OTHER_NAMES = {"pos": POSITIVE, "neg": NEGATIVE, "neu": NEUTRAL}
+_MOST_CATEGORIES = 200
+
+Row = tuple[int, list[str]]
+
+
+@dataclass
+class Lexicon:
+    # Each entry's value in each of its categories. A negative entry's value is below zero.
+    entries: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def categories(self) -> list[str]:
+        """Those that are counted. Positive and negative come first."""
+        others = {category for values in self.entries.values() for category in values}
+        return [POSITIVE, NEGATIVE, *sorted(others - {POSITIVE, NEGATIVE, NEUTRAL})]
+
+    def rate(self, entry: str, score: float) -> None:
+        """Of two scores for one entry, the later counts."""
+        self.entries[entry] = {POSITIVE if score > 0 else NEGATIVE if score < 0 else NEUTRAL: score}
+
+    def classify(self, entry: str, category: str, weight: float = 1) -> None:
+        name = "_".join(category.lower().split())
+        name = _OTHER_NAMES.get(name, name)
+        if weight:
+            self.entries.setdefault(entry, {})[name] = -abs(weight) if name == NEGATIVE else weight
+
+
+def read_lexicon(choice: str) -> Lexicon:
+    path = Path(__file__).parent / "lexicons" / _BUILT_IN[choice] if choice in _BUILT_IN else choice
+    try:
+        lexicon = _parse(*_header_and_rows(read_text_file(path)))
+    except (ValueError, csv.Error) as error:
+        raise SettingsError(f"Cannot read the lexicon {path}: {error}") from None
+    if not lexicon.entries:
+        raise SettingsError(f"The lexicon {path} holds no entries.")
+    if len(lexicon.categories) > _MOST_CATEGORIES:
+        raise SettingsError(
+            f"The lexicon {path} has over {_MOST_CATEGORIES} categories. Is its first column the word?"
+        )
+    return lexicon
+
+
+def _header_and_rows(text: str) -> tuple[list[str] | None, list[Row]]:
+    if "\0" in text:
+        raise ValueError("it is not a text file. Save it as CSV.")
+    lines = [
+        (number, line)
+        for number, line in enumerate(text.splitlines(), 1)
+        if not re.match(r"#\s|sep=.$", line)
+    ]
+    sign = max("\t;,", key=lambda sign: sum(sign in line for _, line in lines))
+    rows = [(number, cells) for number, line in lines if any(cells := _cells(line, sign))]
+    full = next((place for place, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), None)
+    if full is None:
+        raise ValueError("each line needs a word, and then its score or its category.")
+    rows = rows[full:]
+    for place, (_, cells) in enumerate(rows[:5]):
+        names_no_category = cells[-1].lower() not in (POSITIVE, NEGATIVE) or len(cells) > 2
+        if any(map(WORD_HEADER.fullmatch, cells)) and names_no_category and not _has_number(cells):
+            return cells, rows[place + 1 :]
+    first, rest = rows[0][1], rows[1:]
+    seconds = Counter(cells[1].lower() for _, cells in rest if len(cells) > 1)
+    is_above_numbers = rest and not _has_number(first) and all(_has_number(cells[1:]) for _, cells in rest)
+    is_above_categories = _CATEGORY_HEADER.fullmatch(first[1]) or (
+        len(rest) > 20 * len(seconds) and first[1].lower() not in {*seconds, POSITIVE, NEGATIVE}
+    )
+    return (
+        (first, rest)
+        if is_above_numbers or (is_above_categories and not _has_number(first))
+        else (None, rows)
+    )
+
+
+def _cells(line: str, sign: str) -> list[str]:
+    if sign not in line:
+        return (
+            line.rsplit(maxsplit=1)
+            if _has_number(line.split()[-1:]) or len(line.split()) == 2
+            else [line.strip()]
+        )
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=sign, skipinitialspace=True))]
+
+
+def _parse(header: list[str] | None, rows: list[Row]) -> Lexicon:
+    names = header or [""] * max(len(cells) for _, cells in rows)
+    word = next((place for place, name in enumerate(names) if WORD_HEADER.fullmatch(name)), 0)
+    table = [(number, cells + [""] * (len(names) - len(cells))) for number, cells in rows]
+    others = [
+        place for place in range(len(names)) if place != word and any(cells[place] for _, cells in table)
+    ]
+    others = [place for place in others if names[place] or not header]
+    numeric = [p for p in others if 2 * sum(_number(cells[p]) is not None for _, cells in table) > len(table)]
+    scores = [place for place in numeric if _SCORE_HEADER.fullmatch(names[place])]
+    labels = [place for place in others if place not in numeric and _CATEGORY_HEADER.fullmatch(names[place])]
+    if not labels and not scores and others and others[0] not in numeric:
+        labels = others[:1]
+    lexicon = Lexicon()
+    for number, cells in table:
+        values = [_number(cells[place]) for place in scores or numeric]
+        if (
+            not cells[word]
+            or None in values[:1]
+            or (labels and not cells[labels[0]])
+            or not (labels or values)
+        ):
+            raise ValueError(f"line {number:,} needs a word, and then its score or its category.")
+        if labels:
+            lexicon.classify(cells[word], cells[labels[0]], values[0] or 0 if values else 1)
+        elif header and len(numeric) > 1 and not scores:
+            for place, value in zip(numeric, values, strict=True):
+                lexicon.classify(cells[word], names[place], value or 0)
+        else:
+            lexicon.rate(cells[word], values[0] or 0)
+    return lexicon
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

@@ -1,0 +1,51 @@
+"""Reading lists of words or phrases as people save them."""
+
+import csv
+import re
+
+from textmine_spark.errors import SettingsError
+from textmine_spark.options.base import names_a_file
+from textmine_spark.storage.text_files import read_text_file
+
+WORD_HEADER = re.compile(r"(?i)(?:english )?(?:(?:stop[_ ]?)?word|term|token|phrase)s?")
+
+
+def read_stop_list(path: str) -> list[str]:
+    """A table with a `word` column, or else words separated by line breaks, spaces or commas."""
+    lines = _lines(path)
+    if not any(words := _word_column(path, lines) or re.findall(r'[^\s,;"\[\]]+', "\n".join(lines))):
+        raise SettingsError(f"The stop list {path} holds no words. For no stop list, use 'none'.")
+    return words
+
+
+def read_entries(given: tuple[str, ...]) -> list[str]:
+    """The words and phrases of an option, where a file stands for its lines or its `term` column."""
+    entries = []
+    for entry in given:
+        if names_a_file(entry):
+            lines = _lines(entry)
+            entries += _word_column(entry, lines) or re.split("[\n,;]", "\n".join(lines))
+        else:
+            entries.append(entry)
+    return list(dict.fromkeys(filter(None, (entry.strip().strip('"') for entry in entries))))
+
+
+def read_phrases(given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted({phrase.replace("_", " ") for phrase in read_entries(given)}))
+
+
+def _lines(path: str) -> list[str]:
+    if "\0" in (text := read_text_file(path)):
+        raise SettingsError(f"The list {path} is not a text file. Save it with one entry on each line.")
+    return [re.sub(r"(^|\s)[#|].*", "", line) for line in text.splitlines()]
+
+
+def _word_column(path: str, lines: list[str]) -> list[str] | None:
+    # Only a table has a header: elsewhere, `word` is a word like any other.
+    for number, line in enumerate(lines[:10] if path.lower().endswith((".csv", ".tsv")) else []):
+        delimiter = max("\t;,", key=line.count)
+        header = [cell.strip(' "') for cell in line.split(delimiter)]
+        if columns := [column for column, cell in enumerate(header) if WORD_HEADER.fullmatch(cell)]:
+            rows = csv.reader(lines[number + 1 :], delimiter=delimiter)
+            return [row[columns[0]].strip() for row in rows if len(row) > columns[0]] or [""]
+    return None
