@@ -49,6 +49,19 @@ def parquet(tmp_path):
 
 
 @pytest.fixture
+def saved(tmp_path):
+    """Writes text or bytes as a file under the test's folder."""
+
+    def write(name, content):
+        file = tmp_path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    return write
+
+
+@pytest.fixture
 def textmine(capsys):
     """Runs the command in this process. Returns its exit status and all that it printed."""
 

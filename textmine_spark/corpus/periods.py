@@ -17,8 +17,8 @@ def period_start(values: Column, kind: DataType, period: str, name: str) -> Colu
         return values - F.pmod(values, 10) if period == "decade" else values
     if not is_dated(kind):
         raise InputError(
-            f"The column '{name}' holds {kind.simpleString()}, so it has no {period}. A file's column is read "
-            "as dates only if all its values are dates, spelled in one way. For 01/02/2024, set 'date_order'."
+            f"The column '{name}' holds {kind.simpleString()}, so it has no {period}. A file's column has "
+            "dates only if all its values are dates, spelled in one way. For 01/02/2024, set 'date_order'."
         )
     if isinstance(kind, TimestampType):
         values = F.date_from_unix_date(F.floor(F.unix_seconds(values) / 86_400))

@@ -15,7 +15,7 @@ _SCHEMA = pa.schema({"phrase": pa.string(), "n": pa.int64(), "npmi": pa.float64(
 
 
 def find_phrases(tokens: Tokens, limits: PhraseLimits) -> pa.Table:
-    """Most frequent first. Three words are as strong as their weaker split; a stop word between is passed over."""
+    """Most frequent first. Three words are as strong as their weaker split. A stop word is passed over."""
     wanted = (pc.field("n") >= limits.min_count) | ~pc.match_substring(pc.field("term"), " ")
     table = build_vocabulary(
         document_units(cut_otherwise(tokens, phrase_candidates)), VocabularyOptions(), wanted

@@ -12,7 +12,8 @@ from textmine_spark.options.text import ColumnOptions, LanguageOptions
 
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
-_USUAL_HEADING = r"(?i)^[ \t]*(?:chapter|cap[ií]tulo|kapitel|chapitre|capitolo)[ \t]+(?:\d+\b|[ivxlc]+\b|[\w-]+\.?[ \t\r]*$)"
+_USUAL_HEADING = r"(?i)^[ \t]*(?:chapter|cap[ií]tulo|kapitel|chapitre|capitolo)[ \t]+"
+    r"(?:\d+\b|[ivxlc]+\b|[\w-]+\.?[ \t\r]*$)"
 
 
 def _encoding(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Numbers, dates and flags among the strings of a file. A column gets a type only if no value is lost by it."""
+"""Numbers, dates and flags among a file's strings. A column gets a type only if no value is lost by it."""
 
 import json
 from collections.abc import Callable, Iterable

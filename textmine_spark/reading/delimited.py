@@ -1,5 +1,7 @@
-"""CSV and TSV files. Python's parser is used because it is strict: Spark's and Arrow's join records in silence
-when a quote is left open."""
+"""CSV and TSV files.
+
+Python's parser is strict, where Spark's and Arrow's join records in silence after a quote that is left open.
+"""
 
 import csv
 import re

@@ -14,7 +14,7 @@ _ENDINGS = {
     "jsonl": "jsonl?|ndjson",
     "xlsx": "xls[xmb]?|ods",
     "text": "txt|text|md",
-    UNREADABLE: "pdf|docx?|odt|rtf|epub|html?|xml|ya?ml|log|py|ipynb|r|zip|tar|bz2|xz|zst|jpe?g|png|ini|db|bak",
+    UNREADABLE: "pdf|docx?|odt|rtf|epub|html?|xml|ya?ml|log|py|ipynb|zip|tar|bz2|xz|zst|jpe?g|png|ini|db",
 }
 _ABOUT_THE_CORPUS = re.compile(r"(?i)(readme|licen[cs]e|citation)(\.txt|\.md)?")
 _FORMATS_READ = "Parquet, CSV, TSV, JSON Lines, xlsx and text, also with gzip"
@@ -27,7 +27,7 @@ def format_of(name: str) -> str | None:
 
 
 def choose_files(named: list[Entry], found: list[Entry], asked: str) -> tuple[str, list[Entry]]:
-    """The format, and the files to read in it: all that were `named`, and some of those `found` in folders."""
+    """The format, and the files to read: all that were `named`, and some of those `found` in folders."""
     kinds = {file: format_of(file.name) for file in found if not _ABOUT_THE_CORPUS.fullmatch(file.name)}
     chosen = asked if asked != "auto" else _usual_format(named, kinds)
     # Spark's own Parquet files need no ending. Otherwise a file without one counts only on request.

@@ -1,4 +1,4 @@
-"""Files of any format but Parquet, as one table. Tasks parse them once, and keep the records on their disks."""
+"""Files of any format but Parquet, as one table. Tasks parse them once, and keep the records on disk."""
 
 import logging
 import pickle

@@ -42,7 +42,7 @@ class Scorer:
         self.documents, self.options, self.text = documents, options, text_field(documents)
         if holds_tokens(self.text):
             raise InputError(
-                f"Lexicons match words before stop lists and stems, so they need text; '{self.text.name}' holds tokens."
+                f"A lexicon reads words as written, so it needs text; '{self.text.name}' holds tokens."
             )
         self.word_list = None if options.lexicon == "vader" else WordList(options)
         listed = self.word_list.categories if self.word_list else []

@@ -19,7 +19,7 @@ _OURS = ["term", "n", "tf_idf", "log_odds", "z", "tf_idf_rank", "z_rank"]
 
 @takes(DistinctiveOptions)
 def distinctive(documents: DataFrame, **options: Any) -> DataFrame:
-    """Returns the `by` columns, `term`, `n`, `tf_idf`, `log_odds`, its `z` score, and a rank for each measure."""
+    """Returns the `by` columns, `term`, `n`, `tf_idf`, `log_odds`, its `z` score, and their ranks."""
     checked = DistinctiveOptions.check(options)
     return distinctive_table(tokens_of(documents, checked), checked)
 

@@ -20,7 +20,7 @@ from textmine_spark.text.token_lists import TokenLists
 
 @takes(MatrixOptions)
 def matrix(documents: DataFrame, **options: Any) -> tuple[DataFrame, list[str]]:
-    """Returns the documents with a vector of `features` in place of their text, and the term of each index."""
+    """Returns the documents with a vector of `features` in place of their text, and each index's term."""
     checked = MatrixOptions.check(options)
     vectors, terms = matrix_tables(KeptTokens(tokens_of(documents, checked)), checked)
     return vectors, terms["term"].to_pylist()

@@ -48,7 +48,7 @@ _SCHEMA = StructType(
 
 @takes(PairOptions)
 def pairs(documents: DataFrame, **options: Any) -> DataFrame:
-    """Returns `term_a`, `term_b`, the units `n` that hold both and `n_a` and `n_b` that hold each, `phi` and `npmi`."""
+    """Returns `term_a`, `term_b`, the units that hold both and each (`n`, `n_a`, `n_b`), `phi` and `npmi`."""
     checked = PairOptions.check(options)
     table = pair_table(KeptTokens(tokens_of(documents, checked)), checked)[0]
     return table.frame() if isinstance(table, Computed) else table

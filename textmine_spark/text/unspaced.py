@@ -1,4 +1,4 @@
-"""Putting spaces between the words of Chinese, Japanese, Thai, Lao, Khmer and Burmese, by ICU's dictionaries."""
+"""Spaces between the words of Chinese, Japanese, Thai, Lao, Khmer and Burmese, by ICU's dictionaries."""
 
 import numpy as np
 import pyarrow as pa
