@@ -66,7 +66,8 @@ def test_groups_words_and_arcs_of_a_run(spark, saved, textmine, tmp_path):
     lexicon = saved("nrc.txt", "tea\tjoy\t1\ntea\tpositive\t1\nrain\tnegative\t1\n")
     file = saved(
         "in.csv",
-        "words,day,text\nA,2020-01-02,tea tea oak oak\nA,2020-02-02,rain\nB,2020-01-09,rain tea\nB,2020-01-09,\n",
+        "words,day,text\nA,2020-01-02,tea tea oak oak\nA,2020-02-02,rain\n"
+        "B,2020-01-09,rain tea\nB,2020-01-09,\n",
     )
     status, told = textmine(
         "sentiment", file, "--lexicon", lexicon, "--by", "words", "--over", "day", "--out", tmp_path / "out"

@@ -12,8 +12,10 @@ from textmine_spark.options.text import ColumnOptions, LanguageOptions
 
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
-_USUAL_HEADING = r"(?i)^[ \t]*(?:chapter|cap[ií]tulo|kapitel|chapitre|capitolo)[ \t]+"
+_USUAL_HEADING = (
+    r"(?i)^[ \t]*(?:chapter|cap[ií]tulo|kapitel|chapitre|capitolo)[ \t]+"
     r"(?:\d+\b|[ivxlc]+\b|[\w-]+\.?[ \t\r]*$)"
+)
 
 
 def _encoding(name: str) -> str:
