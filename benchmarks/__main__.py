@@ -1,5 +1,6 @@
 import click
 
+from benchmarks.growth import forms, growth
 from benchmarks.inference import inference
 from benchmarks.kernel import kernel
 from benchmarks.main_job import main_job
@@ -28,6 +29,8 @@ if __name__ == "__main__":
             quality,
             repeatable,
             main_job,
+            growth,
+            forms,
         ],
         help="Measure against peers, on a quiet machine.",
     )()
