@@ -60,7 +60,8 @@ def test_a_folder_of_texts_is_accounted_for(spark, saved, tmp_path):
 
 def test_the_state_of_the_union_files_are_named_with_their_encodings(spark, shared_data, caplog):
     patterns = ["{year}-{president}-{part}.txt", "{year}-{president}.txt"]
-    documents = tm.read_corpus(spark, shared_data / "state_union", encoding="big5", path_pattern=patterns)
+    folder = shared_data / "state_union"
+    documents = tm.read_corpus(spark, folder, encoding="*nixon*=big5", path_pattern=patterns)
     assert (
         "read as big5: 1970-Nixon.txt, 1971-Nixon.txt, 1972-Nixon.txt, 1973-Nixon.txt, 1974-Nixon.txt."
         in caplog.text

@@ -32,7 +32,7 @@ def test_case_2_names_and_values_survive_every_step(spark, parquet, tmp_path):
             ("7", "7", 1902),
         ]
     assert {row.id for row in tm.read_table(spark, out / "tf-idf/weights").collect()} == {"007", "7"}
-    assert (1901, "tea", 1) in map(tuple, tm.read_table(spark, out / "count/counts").collect())
+    assert (1901, "tea", 1, 0.5) in map(tuple, tm.read_table(spark, out / "count/counts").collect())
 
 
 def test_columns_of_any_type_are_carried_unchanged(spark, parquet, tmp_path):

@@ -13,7 +13,7 @@ from textmine_spark.sentiments import vader
 from textmine_spark.sentiments.vader import score_texts
 
 ANALYZER = reference.SentimentIntensityAnalyzer()
-FIELDS = ["score", "positive", "neutral", "negative", "sentences"]
+FIELDS = ["score", "positive", "neutral", "negative", "sentences", "words", "matches"]
 RULE_WORDS = ["but", "no", "or", "nor", "kind", "of", "never", "so", "this", "without", "doubt", "least"]
 RULE_WORDS += ["at", "very", "not", "shan't've", "the", "soup", "I"]
 PHRASES = [phrase for phrase in [*reference.SPECIAL_CASES, *reference.BOOSTER_DICT] if " " in phrase]
@@ -228,7 +228,7 @@ class TestSentences:
         assert score("Good. Great. Soup. Bad.") == round(reference.normalize(balance), 4)
 
     def test_neutral_ones_lower_the_shares_but_not_the_score(self):
-        assert rows(["Good. Soup."]) == [(0.4404, 0.5, 0.5, 0.0, 2)]
+        assert rows(["Good. Soup."]) == [(0.4404, 0.5, 0.5, 0.0, 2, 2, 1)]
 
     def test_case_11_repetition_leaves_the_score_unchanged(self):
         text = "The soup was good. The tea was bad. "
@@ -244,8 +244,8 @@ class TestSentences:
     @both_modes
     def test_case_11_scores_100_000_words_without_a_full_stop(self, exact):
         # Equal values around "but" are what make vaderSentiment quadratic.
-        [(total, *shares, sentences)] = rows(["nice soup but okay " * 25_000], exact)
-        assert (total, sentences) == (1.0, 1)
+        [(total, *shares, sentences, words, matches)] = rows(["nice soup but okay " * 25_000], exact)
+        assert (total, sentences, words, matches) == (1.0, 1, 100_000, 50_000)
         assert sum(shares) == pytest.approx(1, abs=0.002)
 
     @pytest.mark.parametrize("source", ["tweets", "movie", "amazon", "nyt"])
@@ -261,11 +261,12 @@ class TestBatches:
     @pytest.mark.parametrize("batch", [[], [None], ["good"]])
     def test_fields_have_fixed_types(self, exact, batch):
         scores = score_texts(pa.array(batch, pa.string()), exact)
-        assert scores.type == pa.struct(zip(FIELDS, [pa.float64()] * 4 + [pa.int32()], strict=True))
+        types = [pa.float64()] * 4 + [pa.int32()] + [pa.int64()] * 2
+        assert scores.type == pa.struct(zip(FIELDS, types, strict=True))
         assert len(scores) == len(batch)
 
     def test_null_gives_nulls_and_blank_gives_zeros(self, exact):
-        assert rows([None, "", " \n"], exact) == [(None,) * 5, (0, 0, 0, 0, 0), (0, 0, 0, 0, 0)]
+        assert rows([None, "", " \n"], exact) == [(None,) * 7, (0,) * 7, (0,) * 7]
 
     @pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
     def test_a_slice_scores_as_in_the_whole(self, exact, kind):
@@ -294,4 +295,4 @@ class TestBatches:
 
     def test_the_densest_texts_fit(self, exact):
         assert rows(["a!" * 500 + "a"], exact)[0][4] == (1 if exact else 501)
-        assert rows(["a"] * 500, exact) == [(0, 0, 1, 0, 1)] * 500
+        assert rows(["a"] * 500, exact) == [(0, 0, 1, 0, 1, 1, 0)] * 500

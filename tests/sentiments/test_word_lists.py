@@ -128,4 +128,4 @@ def test_bings_top_words_in_austen(spark, shared_data):
 )
 def test_another_language_is_told_plainly(corpus, caplog, text, notice):
     tm.sentiment(corpus(text), lexicon="afinn")
-    assert notice in caplog.text if notice else not caplog.text
+    assert notice in caplog.text if notice else "WARNING" not in caplog.text

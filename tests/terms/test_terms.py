@@ -38,7 +38,7 @@ def weights(table, unit="id"):
 
 
 def test_case_5_accents_count_as_one_word(corpus):
-    assert tm.count(corpus("caf\u00e9 cafe\u0301 CAF\u00c9")).collect() == [("caf\u00e9", 3)]
+    assert tm.count(corpus("caf\u00e9 cafe\u0301 CAF\u00c9")).collect() == [("caf\u00e9", 3, 1)]
 
 
 def test_case_8_groups_are_the_documents(groups):
@@ -83,8 +83,8 @@ def test_vocabulary_limits(corpus, limits, kept):
 def test_counts_by_several_columns_keep_null_groups(spark):
     rows = [("a", 1, "tea tea"), ("a", None, "tea"), (None, 1, "jam"), ("a", 1, "tea")]
     counted = tm.count(spark.createDataFrame(rows, "n string, part int, text string"), by=["n", "part"])
-    assert counted.columns == ["input_n", "part", "term", "n"]
-    assert set(counted.collect()) == {("a", 1, "tea", 3), ("a", None, "tea", 1), (None, 1, "jam", 1)}
+    assert counted.columns == ["input_n", "part", "term", "n", "share"]
+    assert set(counted.collect()) == {("a", 1, "tea", 3, 1), ("a", None, "tea", 1, 1), (None, 1, "jam", 1, 1)}
 
 
 def test_counts_equal_pythons(drawn):
@@ -123,7 +123,8 @@ def test_austen_has_tidytexts_tokens(austen):
 
 def test_austen_has_tidytexts_commonest_words(austen, shared_data):
     counted = tm.count(austen, verbatim=True, stop_words=shared_data / "lexicons/tidytext_stop_words.csv")
-    assert counted.orderBy("n", ascending=False).take(3) == [("miss", 1855), ("time", 1337), ("fanny", 862)]
+    top = counted.orderBy("n", ascending=False).select("term", "n").take(3)
+    assert top == [("miss", 1855), ("time", 1337), ("fanny", 862)]
 
 
 def test_austen_has_tidytexts_tf_idf(austen):

@@ -73,7 +73,7 @@ def test_the_default_keeps_prose(text, expected):
         ("fr", "l\u2019homme qu'il aujourd'hui", "homme il aujourd'hui"),
         ("hi", "हिन्दी भाषा", "हिन्दी भाषा"),
         ("ar", "اللغة العربية", "اللغة العربية"),
-        ("zh", "我喜欢茶。", "我 喜 欢 茶"),
+        ("zh", "我喜欢茶。", "我 喜欢 茶"),
     ],
 )
 def test_words_follow_the_language(language, text, expected):

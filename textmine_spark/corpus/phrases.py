@@ -34,4 +34,4 @@ def find_phrases(tokens: Tokens, limits: PhraseLimits) -> pa.Table:
     rows = ({"phrase": term, "n": count, "npmi": npmi(term)} for term, count in counts.items() if " " in term)
     return pa.Table.from_pylist(
         [row for row in rows if row["npmi"] >= limits.min_npmi][: limits.top], _SCHEMA
-    )  # type: ignore[operator]
+    )

@@ -25,25 +25,34 @@ def count_pairs(
         all_windows += windows * (width > 0)
         for step in range(len(own) + width):
             now = min(max(step - width + 1, 0), windows)
-            if step >= width and (term := own[step - width]) != UNKNOWN:
-                inside[term] -= 1
-                if not inside[term]:
+            leaving = own[step - width] if step >= width else UNKNOWN
+            if leaving != UNKNOWN:
+                inside[leaving] -= 1
+                if not inside[leaving]:
                     size -= 1
-                    present[place_of[term]], place_of[present[size]] = present[size], place_of[term]
-                    singles[term] += now - since[term]
-                    if term < len(pairs) or size < len(pairs):
-                        for other in present[:size]:
-                            if min(term, other) < len(pairs):
-                                pairs[min(term, other), max(term, other)] += now - max(
-                                    since[term], since[other]
-                                )
-                    else:
-                        for other in range(len(pairs)):
-                            if inside[other]:
-                                pairs[other, term] += now - max(since[term], since[other])
-            if step < len(own) and (term := own[step]) != UNKNOWN:
-                if not inside[term]:
-                    present[size], place_of[term], since[term] = term, size, now
+                    last = present[size]
+                    present[place_of[leaving]] = last
+                    place_of[last] = place_of[leaving]
+                    singles[leaving] += now - since[leaving]
+                    _pair_with_present(leaving, present[:size], inside, since, now, pairs)
+            entering = own[step] if step < len(own) else UNKNOWN
+            if entering != UNKNOWN:
+                if not inside[entering]:
+                    present[size], place_of[entering], since[entering] = entering, size, now
                     size += 1
-                inside[term] += 1
+                inside[entering] += 1
     return all_windows
+
+
+@kernel
+def _pair_with_present(
+    term: int, present: np.ndarray, inside: np.ndarray, since: np.ndarray, now: int, pairs: np.ndarray
+) -> None:
+    if term < len(pairs) or len(present) < len(pairs):
+        for other in present:
+            if min(term, other) < len(pairs):
+                pairs[min(term, other), max(term, other)] += now - max(since[term], since[other])
+    else:
+        for chosen in range(len(pairs)):
+            if inside[chosen]:
+                pairs[chosen, term] += now - max(since[term], since[chosen])

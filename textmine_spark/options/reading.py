@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -18,12 +19,13 @@ _USUAL_HEADING = (
 )
 
 
-def _encoding(name: str) -> str:
+def _encoding(entry: str) -> str:
+    files, sign, name = entry.rpartition("=")
     try:
         "".encode(name)
     except LookupError:
         raise ValueError(f"'{name}' is not an encoding. Examples: windows-1252, big5, utf-16-le.") from None
-    return codecs.lookup(name).name
+    return files.strip() + sign + codecs.lookup(name).name
 
 
 def _separator(sign: str) -> str:
@@ -49,8 +51,9 @@ class ReadOptions(ColumnOptions):
     """The files' format. `auto` goes by their names. `csv` takes any separator; `text` is a document a file,
     `lines` a document a line, and `mallet` a name, a label and a document a line."""
 
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
-    """The encoding of the files that are not Unicode. Default: Windows-1252."""
+    encoding: Annotated[tuple[Annotated[str, AfterValidator(_encoding)], ...], OneOrMore] = ()
+    """The encoding of the files that are not Unicode, or of some, as in `*Nixon*=big5`. Of several, the first
+    that matches counts. Default: Windows-1252."""
 
     separator: Annotated[str, AfterValidator(_separator)] | None = None
     """What parts a CSV file's cells. Default: the comma, tab, semicolon or bar that its header shows."""
@@ -71,6 +74,12 @@ class ReadOptions(ColumnOptions):
     metadata_key: str | None = None
     """The column to join on, or `ours=theirs` where the table has another name for it. Default: a text
     file's name, else `id`, else the one column that both have."""
+
+    def encoding_of(self, file: str) -> str | None:
+        for files, _, name in (entry.rpartition("=") for entry in self.encoding):
+            if fnmatchcase(f"/{file}".lower(), f"*/{files or '*'}".lower()):
+                return name
+        return None
 
     @model_validator(mode="after")
     def _key_has_a_table(self) -> Self:

@@ -48,9 +48,9 @@ def parse_delimited(file: File) -> list[Records]:
         records, notices, spans_lines = _parse(file, dialect)
     except InputError:
         others = [_RAW] * is_tabbed + [_BACKSLASHES] * any('\\"' in line for line in file.lines())
-        if (records := _parse_otherwise(file, dialect, others)) is None:
+        if (mended := _parse_otherwise(file, dialect, others)) is None:
             raise
-        return records
+        return mended
     # Between tabs, a quote that opens a text may seem to be closed on a later line.
     if is_tabbed and spans_lines and _has_even_lines(file):
         return _parse_otherwise(file, dialect, [_RAW]) or records

@@ -39,7 +39,7 @@ class Input:
                 "A table of the catalog has no paths, so it goes with no file and no path pattern."
             )
         apart = [file.uri for file in self._metadata.found.files] if self._metadata else []
-        self.found = (
+        self.found: CorpusFiles = (
             CorpusFiles("table") if self._tables else find_files(spark, locations, options.format, apart)
         )
         self.facts: dict[str, Any] = {

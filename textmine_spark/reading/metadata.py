@@ -44,10 +44,8 @@ def _key_names(rows: DataFrame, table: DataFrame, key: str | None, of_files: boo
         return find_column(rows.columns, ours, "metadata_key"), find_column(
             table.columns, theirs or ours, "metadata_key"
         )
-    shared = [(name, theirs) for name in rows.columns if (theirs := look_up(table.columns, name))]
-    named = [
-        ("file", theirs) for name in FILE_COLUMNS if of_files and (theirs := look_up(table.columns, name))
-    ]
+    shared = [(name, found) for name in rows.columns if (found := look_up(table.columns, name))]
+    named = [("file", found) for name in FILE_COLUMNS if of_files and (found := look_up(table.columns, name))]
     if likely := named or [pair for pair in shared if pair[0].lower() == "id"] or shared * (len(shared) == 1):
         return likely[0]
     raise InputError(

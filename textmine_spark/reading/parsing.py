@@ -109,7 +109,7 @@ class Parser:
     def _parsed(self, source: Source, summary: Summary, parse: Callable[[File], list]) -> list:
         summary.files += 1
         try:
-            file = File(_content(source), self.options, self.expected)
+            file = File(_content(source), self.options, self.expected, source.name)
             results = parse(file)
         except InputError as error:
             summary.faults[source.name] = str(error)

@@ -30,6 +30,7 @@ class File:
     options: ReadOptions
     # A column that the header is likely to have.
     expected: str
+    name: str = ""
     encoding: str = ""
     notices: list[str] = field(default_factory=list)
 
@@ -43,7 +44,7 @@ class File:
         return io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
 
     def _decode(self) -> str:
-        result = decoded(self.data, self.options.encoding)
+        result = decoded(self.data, self.options.encoding_of(self.name))
         self.data, self.encoding = result.markup, result.original_encoding or "utf-8"
         if "\0" in (text := result.unicode_markup or ""):
             raise InputError(

@@ -54,7 +54,7 @@ def _usual_sheet(file: File, sheets: dict[str, list[Row]]) -> list[str]:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
-    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     spelled = ((line, list(map(_spelled, cells))) for line, cells in enumerate(rows, 1))
     return [row for row in spelled if filled(row[1])]
 

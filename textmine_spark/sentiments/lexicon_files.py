@@ -68,7 +68,8 @@ def _header_and_rows(text: str) -> tuple[list[str] | None, list[Row]]:
         if not re.match(r"#\s|sep=.$", line)
     ]
     sign = max("\t;,", key=lambda sign: sum(sign in line for _, line in lines))
-    rows = [(number, cells) for number, line in lines if any(cells := _cells(line, sign))]
+    is_spaced = 2 * sum(sign in line for _, line in lines) < sum(bool(line.strip()) for _, line in lines)
+    rows = [(number, cells) for number, line in lines if any(cells := _cells(line, sign, is_spaced))]
     full = next((place for place, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), None)
     if full is None:
         raise ValueError("each line needs a word, and then its score or its category.")
@@ -90,13 +91,11 @@ def _header_and_rows(text: str) -> tuple[list[str] | None, list[Row]]:
     )
 
 
-def _cells(line: str, sign: str) -> list[str]:
+def _cells(line: str, sign: str, is_spaced: bool) -> list[str]:
     if sign not in line:
-        return (
-            line.rsplit(maxsplit=1)
-            if _has_number(line.split()[-1:]) or len(line.split()) == 2
-            else [line.strip()]
-        )
+        parts = line.split()
+        has_value = _has_number(parts[-1:]) or (is_spaced and len(parts) == 2)
+        return line.strip().rsplit(maxsplit=1) if has_value else [line.strip()]
     return [cell.strip() for cell in next(csv.reader([line], delimiter=sign, skipinitialspace=True))]
 
 

@@ -20,7 +20,7 @@ def read_stop_list(path: str) -> list[str]:
 
 def read_entries(given: tuple[str, ...]) -> list[str]:
     """The words and phrases of an option, where a file stands for its lines or its `term` column."""
-    entries = []
+    entries: list[str] = []
     for entry in given:
         if names_a_file(entry):
             lines = _lines(entry)

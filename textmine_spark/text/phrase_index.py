@@ -45,7 +45,8 @@ class PhraseIndex:
             alive = alive[goes_on]
             nodes = self._step(nodes[goes_on], numbers[codes[starts[alive] + length]])
             alive, nodes, length = alive[nodes != UNKNOWN], nodes[nodes != UNKNOWN], length + 1
-        starts, lengths, found = (values[lengths > 0] for values in (starts, lengths, found))
+        matched = lengths > 0
+        starts, lengths, found = starts[matched], lengths[matched], found[matched]
         stays = without_overlaps(starts, lengths)
         return starts[stays], lengths[stays], found[stays]
 
