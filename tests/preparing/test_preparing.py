@@ -120,3 +120,25 @@ def test_the_spanish_novels_become_lemmatised_segments_in_one_command(spark, tex
     tokens = [token for segment in segments for token in segment["tokens"]]
     assert tokens.count("decir") > 3000
     assert not {"dijo", "ojos", "mujeres"} & set(tokens)
+
+
+def test_empty_cells_are_the_blank_lines_of_joined_rows(spark, saved):
+    file = saved("in.csv", "book,text\nA,tea and\nA,jam\nA,\nA,bun\n")
+    documents = tm.read_corpus(spark, file, join_by="book", split="paragraphs")
+    assert texts_by_id(documents) == {"A#1": "tea and\njam", "A#2": "bun"}
+
+
+def test_a_record_that_was_harvested_twice_is_a_duplicate(spark, saved, caplog):
+    file = saved("in.csv", "id,text,likes\n1,tea,5\n1,tea,3\n2,jam,1\n")
+    rows = tm.read_corpus(spark, file, drop_duplicates=True).collect()
+    assert sorted(map(tuple, rows)) == [("1", "tea", 3), ("2", "jam", 1)]
+    assert "Dropped 1 rows that repeat another's id and text" in caplog.text
+    with pytest.raises(tm.InputError, match="has duplicates: '1'"):
+        tm.read_corpus(spark, saved("other.csv", "id,text\n1,tea\n1,jam\n"), drop_duplicates=True)
+
+
+def test_verse_splits_into_lines(corpus):
+    assert texts_by_id(tm.prepare(corpus("tea. And\r\n\n \n jam\n"), split="lines")) == {
+        "0#1": "tea. And",
+        "0#2": "jam",
+    }

@@ -126,3 +126,33 @@ def test_a_folder_of_two_formats_needs_a_choice(spark, saved, tmp_path):
         ("b.txt:2", ""),
         ("b.txt:3", "bun"),
     ]
+
+
+def test_a_file_without_the_text_column_is_named(spark, saved, tmp_path):
+    saved("in/2019.csv", "id,text\n1,tea\n")
+    saved("in/2020.csv", "id,speech\n2,jam\n")
+    with pytest.raises(tm.InputError, match=r"lack the column 'text', which others have: 2020\.csv"):
+        tm.read_corpus(spark, tmp_path / "in")
+
+
+def test_the_folder_that_ingest_wrote_is_its_corpus(spark, saved, tmp_path):
+    file = saved("in.csv", "id,text\n1,tea\n2,tea\n3,\n")
+    tm.run(spark, {"input": file, "out": tmp_path / "out", "drop_duplicates": True, "steps": ["ingest"]})
+    assert rows_of(tm.read_corpus(spark, tmp_path / "out"), "id", "text") == [("1", "tea"), ("3", None)]
+    tm.run(spark, {"input": file, "out": tmp_path / "out", "steps": ["tokenize"]})
+    with pytest.raises(tm.InputError, match="several tables"):
+        tm.read_corpus(spark, tmp_path / "out")
+
+
+def test_dates_in_paths_and_keys_are_read_as_in_files(spark, saved, tmp_path):
+    saved("in/31.01.2024/...Ready For It.txt", "tea")
+    documents = tm.read_corpus(
+        spark,
+        tmp_path / "in",
+        path_pattern="{day}/{song}.txt",
+        metadata=saved("days.csv", "day,weather\n31.01.2024,rain\n"),
+        metadata_key="day",
+    )
+    assert rows_of(documents, "day", "song", "weather") == [
+        (datetime.date(2024, 1, 31), "...Ready For It", "rain")
+    ]

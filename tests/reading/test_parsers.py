@@ -21,7 +21,7 @@ CLEAN = [{"id": "007", "text": "café, then jam", "year": 1901}, {"id": "7", "te
 def parse(content, kind="csv", name="in", **options):
     """The typed records, and the summary."""
     data, summary = content.encode() if isinstance(content, str) else content, Summary()
-    parser = Parser(kind, ReadOptions.check(options), "text", frozenset({"id", "text"}), False)
+    parser = Parser(kind, ReadOptions.check(options), ("text",), frozenset({"id", "text"}), False)
     batches = list(parser.batches([Source(name, name, data)], summary))
     forms = {key: chosen_form(forms, options.get("date_order")) for key, forms in summary.forms.items()}
     forms |= {"id": None, "text": None}
@@ -197,3 +197,35 @@ def test_gzip_is_read_and_a_cut_one_is_named():
     data = gzip.compress(b"text\ntea\n")
     assert parse(data, name="a.csv.gz")[0] == [{"text": "tea"}]
     assert "a.csv.gz" in parse(data[:-9], name="a.csv.gz")[1].faults
+
+
+def test_a_value_called_text_makes_no_header():
+    assert parse("id,kind,body\n1,text,tea\n")[0] == [{"id": "1", "kind": "text", "body": "tea"}]
+
+
+@pytest.mark.parametrize(
+    ("spelled", "values"),
+    [
+        (["1,1", "1,10"], ["1,1", "1,10"]),
+        (["1.234", "987"], ["1.234", "987"]),
+        (["2,50", "3,25"], [2.5, 3.25]),
+        (
+            ["Wed Oct 10 20:19:24 +0100 2018"],
+            [datetime.datetime(2018, 10, 10, 19, 19, 24, tzinfo=datetime.UTC)],
+        ),
+    ],
+)
+def test_a_type_never_merges_or_guesses_values(spelled, values):
+    assert [row["x"] for row in parse("text;x\n" + "".join(f"a;{x}\n" for x in spelled))[0]] == values
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "text"),
+    [
+        ("tea jam\n".encode("utf-16-le"), "utf-16-le", "tea jam\n"),
+        (b"tea jam\n", "utf-16-le", "tea jam\n"),
+        ("f\u00fcr ".encode() + b"\xff", "utf-8", "f\u00fcr \ufffd"),
+    ],
+)
+def test_a_named_encoding_spoils_no_utf8(content, encoding, text):
+    assert parse(content, "text", encoding=encoding)[0][0]["text"] == text

@@ -19,6 +19,16 @@ CLASSIFIED = {"tea": {"joy": 1, "positive": 1}, "rain": {"negative": -1}}
         ("good\t2.5\t0.9\t[2, 3]\nno fun\t-3\t0.5\t[-3, -3]\n", SCORED),
         ("\ntea\tjoy\t1\ntea\tfear\t0\ntea\tpositive\t1\nrain\tnegative\t1\noak\tjoy\t0\n", CLASSIFIED),
         ("word,sentiment\ntea,Joy\ntea,pos\nrain,NEGATIVE\n", CLASSIFIED),
+        ("tea,joy\ntea,positiv\nrain,negativo\n", CLASSIFIED),
+        (
+            "English Word\tjoy\tpositive\tnegative\tSpanish Word\nx\t1\t1\t0\ttea\ny\t0\t0\t1\train\n",
+            CLASSIFIED,
+        ),
+        ("Word,Seq_num,Negative,Positive,Joy\ntea,1,0,2009,2011\nrain,2,2009,0,-2020\n", CLASSIFIED),
+        (
+            "good,adj,2\nrot,noun,-3\n",
+            {"good": {"adj": 2, "positive": 2}, "rot": {"noun": -3, "negative": -3}},
+        ),
         ("English Word,joy,positive,negative\ntea,1,1,0\nrain,0,0,1\n", CLASSIFIED),
     ],
 )
@@ -129,3 +139,16 @@ def test_bings_top_words_in_austen(spark, shared_data):
 def test_another_language_is_told_plainly(corpus, caplog, text, notice):
     tm.sentiment(corpus(text), lexicon="afinn")
     assert notice in caplog.text if notice else "WARNING" not in caplog.text
+
+
+def test_categories_alone_give_counts_and_no_scores(corpus, saved, caplog):
+    lexicon = saved("moods.csv", "Well-known,fame\nwell known,trust\nrain,gloom\n")
+    row = tm.sentiment(corpus("A well-known tea"), lexicon=lexicon).first()
+    assert (row.score, row.sentiment, row.fame, row.trust, row.gloom) == (None, None, 1, 1, 0)
+    assert "there are no scores" in caplog.text
+
+
+def test_an_arc_over_years_has_the_years(spark):
+    rows = spark.createDataFrame([(1901, "good"), (1950, "bad")], "Year int, text string")
+    arcs = tm.sentiment_arcs(rows, lexicon="bing", over="year")
+    assert sorted((row.period, row.score) for row in arcs.collect()) == [(1901, 1), (1950, -1)]

@@ -48,8 +48,10 @@ def test_dates_and_years_are_grouped_into_periods(songs):
 
     assert trace("day", "quarter") == [(datetime.date(2006, 10, 1), 0), (datetime.date(2012, 10, 1), 2)]
     assert trace("year", "decade") == [(2000, 0), (2010, 1), (2020, 1)]
-    with pytest.raises(tm.InputError, match="'album' holds string, so it has no month"):
+    with pytest.raises(tm.InputError, match="'album' holds string, such as 'Red', so it has no month"):
         trace("album", "month")
+    with pytest.raises(tm.InputError, match="such as '20120000', so it has no year"):
+        tm.count(songs.withColumn("day", songs.year * 10_000), by="day", period="year")
 
 
 @pytest.mark.parametrize("term", ["not", "green tea"])

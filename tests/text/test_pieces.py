@@ -86,3 +86,12 @@ def test_only_white_space_is_lost(texts, unit):
         own = found.texts.filter(found.owners == number).to_pylist()
         assert own == [None] if text is None else "".join("".join(own).split()) == "".join(text.split())
         assert len(own) == 1 or all(own)
+
+
+@pytest.mark.parametrize("preface", ["", "A preface.\n"])
+def test_a_table_of_contents_makes_no_chapters(preface):
+    front = f"Chapter 1. Tea\nChapter 2. Jam\nChapter 3. Bun\n\n{preface}"
+    chapters = ["CHAPTER 1\nTea.", "CHAPTER 2\nJam.", "CHAPTER 3\nBun."]
+    split = split_chapters(pa.array([front + "\n".join(chapters)]), PrepareOptions().heading)
+    assert split.texts.to_pylist() == [front.strip(), *chapters]
+    assert split.positions.tolist() == [0, 1, 2, 3]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import textmine_spark as tm
 from textmine_spark.options.text import TokenizeOptions
 from textmine_spark.text import patterns
+from textmine_spark.text.list_files import read_entries
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.tokenizer import split_words
 
@@ -130,3 +131,20 @@ def test_rules_survive_being_stored():
         == rules
         == TextRules.from_options(TokenizeOptions.check(rules.as_options()))
     )
+
+
+def test_no_n_gram_spans_a_line_of_verse():
+    assert tokens("cold milk\nwarm bread", ngrams=2, verse=True) == [["cold milk", "warm bread"]]
+    assert tokens("cold milk\nwarm bread", ngrams=2) == [["cold milk", "milk warm", "warm bread"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "entries"),
+    [
+        ("a.txt", "# tags\n#metoo\n#more of them\nwomen # a note\n", ["#metoo", "women"]),
+        ("a.csv", "war\nterm\ntax\n", ["war", "term", "tax"]),
+        ("a.csv", "My own list\nterm\ntax\n", ["tax"]),
+    ],
+)
+def test_no_entry_of_a_list_is_taken_for_a_comment_or_a_header(saved, name, content, entries):
+    assert read_entries((str(saved(name, content)),)) == entries

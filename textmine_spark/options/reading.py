@@ -59,7 +59,8 @@ class ReadOptions(ColumnOptions):
     """What parts a CSV file's cells. Default: the comma, tab, semicolon or bar that its header shows."""
 
     sheet: Annotated[tuple[str, ...], OneOrMore] = ()
-    """A workbook's sheets to read. Default: the one with the text column."""
+    """A workbook's sheets to read: the input's, or else the metadata's. Default: the one with the text or
+    the key."""
 
     date_order: Annotated[Literal["dmy", "mdy"], AnyCase] | None = None
     """How to read a column of dates such as 01/02/2024, where no value shows the order: `dmy` or `mdy`."""
@@ -104,10 +105,10 @@ class PrepareOptions(Options):
     drop_duplicates: bool = False
     """Of the documents with the same text, keep the one with the least id."""
 
-    split: Annotated[Literal["none", "sentences", "paragraphs", "chapters", "segments"], AnyCase] | None = (
-        None
-    )
-    """Make a document of each work's `sentences`, `paragraphs`, `chapters` or `segments`, or `none`."""
+    split: (
+        Annotated[Literal["none", "lines", "sentences", "paragraphs", "chapters", "segments"], AnyCase] | None
+    ) = None
+    """Make a document of each work's `lines`, `sentences`, `paragraphs`, `chapters` or `segments`, or `none`."""
 
     segment_words: int | None = Field(None, ge=10)
     """Split into segments of about this many words. Default: 1,000."""

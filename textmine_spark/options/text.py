@@ -62,6 +62,9 @@ class WordOptions(LanguageOptions):
     token_pattern: Pattern | None = None
     """A regular expression whose matches are the words, such as `[#@]?\\w+`."""
 
+    verse: bool = False
+    """Each line break ends a sentence, as in lyrics or joined messages, so no n-gram or phrase spans one."""
+
     segmenter: Annotated[Literal["auto", "icu", "none"], AnyCase] = "auto"
     """What finds the words of scripts without spaces. `auto` is `icu` where the extra `segment` is installed;
     `none` takes each character for a word."""

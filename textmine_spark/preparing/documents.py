@@ -20,7 +20,7 @@ from textmine_spark.options.reading import Preparation
 from textmine_spark.options.text import ColumnOptions
 from textmine_spark.preparing.cleaning import cleaned
 from textmine_spark.preparing.joining import joined
-from textmine_spark.preparing.selecting import selected, without_duplicates
+from textmine_spark.preparing.selecting import selected, without_duplicates, without_repeated_records
 from textmine_spark.preparing.splitting import split
 from textmine_spark.storage.task_faults import naming_faults_in_tasks
 
@@ -56,6 +56,8 @@ def prepared(rows: DataFrame, options: Preparation, stored: bool = True) -> Prep
     if options.join_by:
         rows, columns = joined(rows, text, options, facts), ColumnOptions(text=text.name)
     rows = rows.drop(PATH, ROW) if PATH in rows.columns else rows
+    if options.drop_duplicates:
+        rows = without_repeated_records(rows, columns, facts)
     result = Prepared((documents_from if stored or changes_text else as_documents)(rows, columns), facts)
     if patterns:
         result.documents = cleaned(result.documents, patterns, facts)

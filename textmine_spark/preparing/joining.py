@@ -48,7 +48,7 @@ def joined(rows: DataFrame, text: StructField, options: Preparation, facts: dict
     )
     in_order = F.sort_array(F.collect_list(F.struct(*order, as_input(text).alias("line"))))
     metadata = {REMOVED: text.metadata[REMOVED]} if REMOVED in text.metadata else {}
-    whole = F.array_join(in_order["line"], "\n").alias(text.name, metadata=metadata)
+    whole = F.array_join(in_order["line"], "\n", "").alias(text.name, metadata=metadata)
     table = rows.groupBy(*keys).agg(*(F.first(column(name)).alias(name) for name in kept), whole)
     if [name.lower() for name in names] == ["id"]:
         return table

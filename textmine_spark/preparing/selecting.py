@@ -8,9 +8,10 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from textmine_spark.corpus.columns import PATH, ROW, holds_tokens
+from textmine_spark.corpus.columns import PATH, ROW, column, holds_tokens, look_up
 from textmine_spark.corpus.documents import as_input, text_field
 from textmine_spark.errors import InputError, SettingsError, some_of
+from textmine_spark.options.text import ColumnOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.task_faults import first_line, naming_faults_in_tasks
@@ -36,6 +37,19 @@ def selected(rows: DataFrame, condition: str, facts: dict[str, Any]) -> DataFram
     nulls = f" For {unknown:,} of the others it is null." * bool(unknown)
     log.warning("The condition keeps %s of the %s rows.%s", f"{kept:,}", f"{read:,}", nulls)
     return chosen
+
+
+def without_repeated_records(rows: DataFrame, columns: ColumnOptions, facts: dict[str, Any]) -> DataFrame:
+    """Harvests that overlap repeat a record with its id. Ids are checked before other duplicates go."""
+    name = look_up(rows.columns, columns.id or "id")
+    if not name or rows.groupBy(column(name)).count().where("count > 1").isEmpty():
+        return rows
+    same = Window.partitionBy(column(name), as_input(text_field(rows, columns.text)))
+    copy = F.row_number().over(same.orderBy(F.to_json(F.struct(*map(column, rows.columns)))))
+    numbered = KeptFrame(rows.withColumn("textmine copy", copy)).frame
+    facts["repeated_records"] = count = numbered.where(F.col("textmine copy") > 1).count()
+    log.warning("Dropped %s rows that repeat another's id and text.", f"{count:,}")
+    return numbered.where(F.col("textmine copy") == 1).drop("textmine copy")
 
 
 def without_duplicates(documents: DataFrame, facts: dict[str, Any]) -> tuple[DataFrame, DataFrame]:

@@ -17,7 +17,7 @@ from textmine_spark.corpus.ids import id_as_text, trust_ids
 from textmine_spark.options.reading import Preparation
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
-from textmine_spark.text.pieces import Pieces, split_chapters, split_texts
+from textmine_spark.text.pieces import Pieces, split_chapters, split_lines, split_texts
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +76,8 @@ def split(documents: DataFrame, options: Preparation, facts: dict[str, Any]) -> 
 
 
 def _pieces(texts: pa.Array, options: Preparation) -> Pieces:
+    if options.unit == "lines":
+        return split_lines(texts)
     if options.unit == "chapters":
         return split_chapters(texts, options.heading)
     return split_texts(texts, str(options.unit), options.language, options.segment_words or _USUAL_WORDS)

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"])
 _FIRST_TRIED = 20
 _WHOLE = r"-?(0|[1-9]\d{0,14})"
-_DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"]
-_DAYS += [day.replace("%b", month) for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y") for month in ("%b", "%B")]
+DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"]
+DAYS += [day.replace("%b", month) for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y") for month in ("%b", "%B")]
 
 
 @dataclass(frozen=True)
@@ -53,19 +53,23 @@ _ISO_TIME = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 # In order of preference. 007 has none, and neither have 1.1 and 1.10 together.
 _NUMBERS = {
     "whole": _spelled(r"0|-?[1-9]\d{0,17}", pa.int64()),
-    "decimal": _spelled(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", pa.float64()),
     **{f"{places} places": _spelled(rf"{_WHOLE}\.\d{{{places}}}", pa.float64()) for places in range(2, 10)},
-    # 1,234 could be either of two numbers.
-    "decimal comma": _spelled(rf"{_WHOLE}(,\d\d?|,\d{{4,}})?|-?0,\d+", pa.float64(), (",", ".")),
+    # 1,234 could be either of two numbers, and so could 1.234 beside 987.
+    "points between thousands": _spelled(r"0|-?[1-9]\d{0,2}(\.\d{3})*", pa.string()),
+    "decimal": _spelled(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", pa.float64()),
+    "decimal comma": _spelled(rf"{_WHOLE}(,0|,(\d?|\d{{3,}})[1-9])?|-?0,\d\d[1-9]", pa.float64(), (",", ".")),
+    "2 places after a comma": _spelled(rf"{_WHOLE},\d\d", pa.float64(), (",", ".")),
     "flag": _spelled("(?i)true|false", pa.bool_()),
 }
 DATES = {
-    **{layout: _timed(layout, pa.date32()) for layout in _DAYS},
+    **{layout: _timed(layout, pa.date32()) for layout in DAYS},
     "local time": _spelled(f"{_ISO_TIME})?", pa.timestamp("us")),
     "time": _spelled(rf"{_ISO_TIME})(Z|[-+]\d\d:?\d\d)", pa.timestamp("us", "UTC")),
+    "tweet's time": _timed("%a %b %d %H:%M:%S %z %Y", pa.timestamp("us", "UTC")),
+    "mail's time": _timed("%a, %d %b %Y %H:%M:%S %z", pa.timestamp("us", "UTC")),
     **{
         f"{day} {clock}": _timed(f"{day} {clock}", pa.timestamp("us"))
-        for day in _DAYS[1:8]
+        for day in DAYS[1:8]
         for clock in ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
     },
 }

@@ -10,10 +10,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from textmine_spark.corpus.columns import look_up
 from textmine_spark.errors import InputError
 from textmine_spark.reading.grids import HEAD, Row, filled, header_among, records_of
-from textmine_spark.reading.records import File, Records
+from textmine_spark.reading.records import File, Records, one_of
 
 _SEPARATORS = ",\t;|"
 # Stands in as the separator of a file with one column.
@@ -93,7 +92,7 @@ def _dialect(file: File) -> dict[str, Any]:
     def merit(sign: str) -> tuple[bool, bool, int, int]:
         width = len(headers[sign])
         alike = sum(len(cells) == width for _, cells in heads[sign])
-        return bool(look_up(headers[sign], file.expected)), width > 1, alike, width
+        return bool(one_of(headers[sign], file.expected)), width > 1, alike, width
 
     header = headers[sign := max(heads, key=merit)]
     is_spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])

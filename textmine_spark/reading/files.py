@@ -11,7 +11,7 @@ from pyspark.sql import SparkSession
 
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.reading.formats import choose_files, format_of, nothing_to_read
-from textmine_spark.storage.paths import Entry, HadoopPath, shown
+from textmine_spark.storage.paths import Entry, HadoopPath, local_path, shown
 from textmine_spark.storage.published import read_manifest
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,8 @@ class CorpusFiles:
     # Of each file's URI, the part after the folder that the user named.
     below_root: dict[str, str] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    # The folders of the tables that a step published.
+    tables: list[str] = field(default_factory=list)
     # The folder that holds all that the user named.
     base: str = ""
 
@@ -59,12 +61,13 @@ def find_files(
                 found.skipped.append(shown(entry.uri))
                 continue
             found.roots.append(pattern.at(entry.uri))
-            _collect(entry, pattern, found)
+            _collect(entry, pattern, found, entry.uri == pattern.uri)
         found.below_root |= {file.uri: file.uri[len(base) :] for file in found.files[known:]}
         is_file = matches[0].uri == base and not matches[0].is_folder
         named += found.files[known:] if is_file else []
         bases.append(posixpath.dirname(base) if is_file else base)
     found.base = posixpath.commonprefix([f"{base}/" for base in bases]).rpartition("/")[0]
+    _one_kind_of_table(found)
     _choose(found, named, asked, apart)
     return found
 
@@ -85,10 +88,11 @@ def _choose(found: CorpusFiles, named: list[Entry], asked: str, apart: Collectio
         log.warning("Not read, being hidden or not %s: %s.%s", found.format, some_of(found.skipped), hint)
 
 
-def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles) -> None:
+def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles, is_named: bool = False) -> None:
     if not entry.is_folder:
         # Office keeps a lock file, ~$name, beside a workbook that is open.
-        if not entry.name.startswith(("_", ".", "~$")):
+        is_meant = (is_named or entry.name.startswith("..")) and _tasks_open(entry)
+        if is_meant or not entry.name.startswith(("_", ".", "~$")):
             found.files.append(entry)
         elif not _BOOKKEEPING.fullmatch(entry.name):
             found.skipped.append(shown(entry.uri))
@@ -96,6 +100,7 @@ def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles) -> None:
     folder = anywhere.at(entry.uri)
     inside = folder.entries()
     if any(child.name.startswith("_manifest-") for child in inside) and (manifest := read_manifest(folder)):
+        found.tables.append(folder.uri)
         found.files += [file for name in manifest["files"] for file in _existing(folder / name)]
         return
     _refuse_table(folder, inside)
@@ -104,6 +109,24 @@ def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles) -> None:
             found.skipped.append(shown(child.uri))
         else:
             _collect(child, anywhere, found)
+
+
+def _tasks_open(file: Entry) -> bool:
+    """Spark's readers pass over a hidden file even where it is named."""
+    return bool(local_path(file.uri)) and format_of(file.name) not in (None, "parquet")
+
+
+def _one_kind_of_table(found: CorpusFiles) -> None:
+    """A step's folder holds its documents and their account. Tables of several kinds make no corpus."""
+    kinds = {table: "/".join(table.split("/")[-2:]) for table in found.tables}
+    if len({kind.rpartition("/")[2] for kind in kinds.values()}) < 2:
+        return
+    corpora = {kind for kind in kinds.values() if kind.endswith("/documents")}
+    if len(corpora) != 1:
+        raise InputError(f"The input holds several tables. Name one: {some_of(map(shown, kinds))}.")
+    others = {table for table, kind in kinds.items() if kind not in corpora}
+    found.files = [file for file in found.files if posixpath.dirname(file.uri) not in others]
+    found.skipped += sorted(map(shown, others))
 
 
 def _is_hidden(folder_name: str) -> bool:

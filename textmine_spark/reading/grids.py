@@ -7,9 +7,8 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textmine_spark.corpus.columns import look_up
 from textmine_spark.errors import InputError, some_of
-from textmine_spark.reading.records import Records, in_batches
+from textmine_spark.reading.records import Records, in_batches, one_of
 
 # The header must be among so many rows that are not empty.
 HEAD = 30
@@ -22,16 +21,23 @@ def filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def header_among(head: list[Row], expected: str) -> int:
+def header_among(head: list[Row], expected: tuple[str, ...]) -> int:
     """The first row that has the expected column, or else the first that is about as full as the rest."""
     counts = [filled(cells) for _, cells in head]
     full = [place for place, count in enumerate(counts) if 2 * count > max(counts)]
-    named = [place for place, (_, cells) in enumerate(head) if look_up(cells, expected)]
-    # Far below the first full row, the name is a value.
-    return next((place for place in named if place <= full[0] + 3), full[0])
+    named = [place for place, (_, cells) in enumerate(head) if one_of(cells, expected)]
+
+    def stands_out(place: int) -> bool:
+        """Else the name is a value, as in a column of the kinds of posts."""
+        is_apart = head[place][0] > head[place - 1][0] + 1
+        return place <= full[0] or counts[place] == 1 or is_apart or counts[place] > max(counts[:place])
+
+    return next((place for place in named if place <= full[0] + 3 and stands_out(place)), full[0])
 
 
-def records_of(head: list[Row], rest: Iterator[Row], expected: str, notices: list[str]) -> list[Records]:
+def records_of(
+    head: list[Row], rest: Iterator[Row], expected: tuple[str, ...], notices: list[str]
+) -> list[Records]:
     """`head` holds the first rows, and none that is empty."""
     if not head:
         return []
@@ -42,7 +48,7 @@ def records_of(head: list[Row], rest: Iterator[Row], expected: str, notices: lis
     names = [cell.strip() or f"column_{number}" for number, cell in enumerate(header, 1)]
     if repeated := [name for name, uses in Counter(map(str.lower, names)).items() if uses > 1]:
         raise InputError(f"several columns are called {some_of(repeated)}. Rename all but one")
-    text = look_up(names, expected)
+    text = one_of(names, expected)
     rows = _fitted(chain(head[place + 1 :], rest), header, names.index(text) + 1 if text else 0, notices)
     batches = [_columns(names, batch, text) for batch in in_batches(rows)] or [_columns(names, [], text)]
     for name, cell in zip(names, header, strict=True):

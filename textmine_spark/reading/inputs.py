@@ -9,11 +9,13 @@ from typing import Any
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StringType
 
 from textmine_spark.corpus.columns import PATH, ROW, look_up
 from textmine_spark.errors import InputError
 from textmine_spark.options.reading import ReadOptions
 from textmine_spark.reading.files import CorpusFiles, find_files
+from textmine_spark.reading.formats import format_of
 from textmine_spark.reading.metadata import FILE_COLUMNS, with_metadata
 from textmine_spark.reading.parquet import read_parquet
 from textmine_spark.reading.parsed_files import read_parsed
@@ -32,7 +34,7 @@ class Input:
         self._spark, self._options = spark, options
         self._metadata = None
         if options.metadata:
-            self._metadata = Input(spark, [options.metadata], _for_metadata(options))
+            self._metadata = Input(spark, [options.metadata], _for_metadata(options, locations))
         self._tables = [named[1] for location in locations if (named := _TABLE.fullmatch(str(location)))]
         if self._tables and (len(self._tables) < len(locations) or options.path_pattern):
             raise InputError(
@@ -58,26 +60,32 @@ class Input:
         self, texts: Iterable[str | None], ids: Iterable[str | None], in_order: bool = False
     ) -> DataFrame:
         """The named columns stay strings. `in_order` adds the columns PATH and ROW, where there are files."""
+        names = [name or "text" for name in texts]
+        return self._read(names, [*names, *filter(None, ids)], in_order)
+
+    def _read(self, expected: Sequence[str], strings: Sequence[str], in_order: bool) -> DataFrame:
         options, found = self._options, self.found
-        texts = [name or "text" for name in texts]
-        untyped = {name.strip().lower() for name in ("id", *texts, *ids) if name}
+        untyped = {name.strip().lower() for name in ("id", *strings)}
         if self._tables:
             rows = reduce(lambda some, more: some.unionByName(more, True), map(self._table, self._tables))
         else:
-            from_paths = PathColumns.of(found, options.path_pattern)
+            from_paths = PathColumns.of(found, options)
             with_places = in_order or bool(from_paths)
             if found.format == "parquet":
                 rows = read_parquet(self._spark, [file.uri for file in found.files], with_places)
             else:
-                parser = Parser(found.format, options, texts[0], frozenset(untyped), with_places)
+                parser = Parser(found.format, options, tuple(expected), frozenset(untyped), with_places)
                 rows = read_parsed(self._spark, found, parser, self.facts)
             rows = from_paths.added_to(rows).drop(*[] if in_order else [PATH, ROW]) if from_paths else rows
         of_files = found.format in ("text", "lines")
         if self._metadata:
-            key = (options.metadata_key or "").rpartition("=")[2]
-            keys = [key] if key else FILE_COLUMNS if of_files else ["id"]
+            names = (options.metadata_key or "").split("=")
+            keys = names[-1:] if options.metadata_key else FILE_COLUMNS if of_files else ["id"]
+            own = look_up(rows.columns, names[0])
+            # A key that has a type must get it on both sides, or 31.01.2024 would not meet itself.
+            is_typed = own and not isinstance(rows.schema[own].dataType, StringType)
             self.facts["metadata"] = self._metadata.facts
-            table = self._metadata.rows(keys[:1], keys)
+            table = self._metadata._read(keys, [] if is_typed else keys, in_order=False)
             rows = with_metadata(rows, table, options.metadata_key, of_files, self._metadata.facts)
         if of_files and not look_up(rows.columns, "id"):
             path = F.col("file") if found.format == "text" else F.concat_ws(":", "file", "line")
@@ -91,5 +99,7 @@ class Input:
             raise InputError(f"Cannot read the table '{name}': {first_line(error)}") from None
 
 
-def _for_metadata(options: ReadOptions) -> ReadOptions:
-    return ReadOptions(encoding=options.encoding, date_order=options.date_order)
+def _for_metadata(options: ReadOptions, locations: Sequence[str | Path]) -> ReadOptions:
+    is_workbook = options.format == "xlsx" or "xlsx" in map(format_of, map(str, locations))
+    sheet = () if is_workbook else options.sheet
+    return ReadOptions(encoding=options.encoding, date_order=options.date_order, sheet=sheet)

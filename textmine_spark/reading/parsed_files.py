@@ -20,6 +20,7 @@ from textmine_spark.progress import stage
 from textmine_spark.reading.column_types import FORMS, LIST, chosen_form, is_ambiguous, read_as
 from textmine_spark.reading.files import CorpusFiles
 from textmine_spark.reading.parsing import LARGEST_BYTES, TOO_LARGE, Parser, Source, Summary
+from textmine_spark.reading.records import one_of
 from textmine_spark.storage.computed import Batches
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.packing import pack_batch, packed_rows, unpack_batch
@@ -41,6 +42,11 @@ def read_parsed(spark: SparkSession, found: CorpusFiles, parser: Parser, facts: 
         for (data,) in kept.where("summary is not null").select("summary").collect():
             summary.add(pickle.loads(data))
     _require_all_read(found, summary)
+    if summary.textless and (text := one_of(summary.places, parser.expected)):
+        raise InputError(
+            f"These files lack the column '{text}', which others have: {some_of(sorted(summary.textless))}. "
+            "Rename their column, or name only the other files."
+        )
     forms = {
         key: _form(key, summary, parser) for key in sorted(summary.places, key=summary.places.__getitem__)
     }

@@ -16,7 +16,7 @@ from textmine_spark.reading.column_types import common_forms, forms_of
 from textmine_spark.reading.delimited import parse_delimited
 from textmine_spark.reading.json_records import parse_json
 from textmine_spark.reading.lines import parse_lines, parse_mallet
-from textmine_spark.reading.records import File, Records, in_batches
+from textmine_spark.reading.records import File, Records, in_batches, one_of
 from textmine_spark.reading.workbooks import parse_workbook
 from textmine_spark.storage.paths import local_path
 
@@ -53,6 +53,8 @@ class Summary:
     encodings: dict[str, str] = field(default_factory=dict)
     notices: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
+    # Those with records, but without an expected column.
+    textless: list[str] = field(default_factory=list)
 
     def add_column(self, key: str, place: tuple[str, int, str], forms: set[str] | None) -> None:
         self.places[key] = min(self.places.get(key, place), place)
@@ -66,13 +68,14 @@ class Summary:
         self.encodings |= other.encodings
         self.notices |= other.notices
         self.faults |= other.faults
+        self.textless += other.textless
 
 
 @dataclass(frozen=True)
 class Parser:
     format: str
     options: ReadOptions
-    expected: str
+    expected: tuple[str, ...]
     # Columns that stay strings, in lower case.
     untyped: frozenset[str]
     with_places: bool
@@ -93,8 +96,10 @@ class Parser:
                 yield self._batch(records, "", summary, pa.array([source.uri for source, _ in some]), 0)
             return
         for source in sources:
-            first = summary.records
-            for records in self._parsed(source, summary, self._records):
+            first, parsed = summary.records, self._parsed(source, summary, self._records)
+            if parsed and not any(one_of(records.columns, self.expected) for records in parsed):
+                summary.textless.append(source.name)
+            for records in parsed:
                 if self.format == "lines":
                     records.columns["file"] = pa.repeat(source.name, len(records.columns["text"]))
                     records.forms["file"] = set()

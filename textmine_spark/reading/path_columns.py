@@ -8,21 +8,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from urllib.parse import unquote
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from textmine_spark.corpus.columns import PATH, column, look_up
 from textmine_spark.errors import InputError, some_of
-from textmine_spark.options.reading import PLACEHOLDER
+from textmine_spark.options.reading import PLACEHOLDER, ReadOptions
+from textmine_spark.reading.column_types import DAYS, chosen_form, forms_of
 from textmine_spark.reading.files import CorpusFiles
 
 log = logging.getLogger(__name__)
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
-_WHOLE_NUMBERS = {"int": r"0|-?[1-9][0-9]{0,8}", "long": r"0|-?[1-9][0-9]{0,17}"}
+_SPARK_LAYOUT = {"Y": "yyyy", "m": "M", "d": "d", "b": "MMM", "B": "MMMM"}
 
 
 @dataclass
@@ -31,8 +32,9 @@ class PathColumns:
     from_patterns: dict[str, Column]
 
     @classmethod
-    def of(cls, found: CorpusFiles, patterns: tuple[str, ...]) -> "PathColumns":
-        return cls(_from_folders(found), _from_patterns(found, patterns) if patterns else {})
+    def of(cls, found: CorpusFiles, options: ReadOptions) -> "PathColumns":
+        patterns, order = options.path_pattern, options.date_order
+        return cls(_from_folders(found, order), _from_patterns(found, patterns, order) if patterns else {})
 
     def __bool__(self) -> bool:
         return bool(self.from_folders or self.from_patterns)
@@ -53,7 +55,7 @@ def unescaped(text: Column) -> Column:
     return F.coalesce(F.try_url_decode(F.replace(text, F.lit("+"), F.lit("%2B"))), text)
 
 
-def _from_folders(found: CorpusFiles) -> dict[str, Column]:
+def _from_folders(found: CorpusFiles, date_order: str | None) -> dict[str, Column]:
     values: dict[str, set[str]] = defaultdict(set)
     for file in found.files:
         for key, value in re.findall("([^/=]+)=([^/]*)/", found.below_root[file.uri]):
@@ -61,12 +63,14 @@ def _from_folders(found: CorpusFiles) -> dict[str, Column]:
 
     def typed(key: str) -> Column:
         value = F.regexp_extract(column(PATH), rf".*/\Q{key}\E=([^/]*)/", 1)
-        return F.when(~value.isin("", _NULL), unescaped(value)).cast(_type_of(values[key]))
+        return _typed(F.when(~value.isin("", _NULL), unescaped(value)), values[key], date_order)
 
     return {unquote(key): typed(key) for key in values}
 
 
-def _from_patterns(found: CorpusFiles, patterns: tuple[str, ...]) -> dict[str, Column]:
+def _from_patterns(
+    found: CorpusFiles, patterns: tuple[str, ...], date_order: str | None
+) -> dict[str, Column]:
     searches = {
         _as_regex(pattern): list(map(str.strip, PLACEHOLDER.findall(pattern))) for pattern in patterns
     }
@@ -93,7 +97,7 @@ def _from_patterns(found: CorpusFiles, patterns: tuple[str, ...]) -> dict[str, C
         for search, names in reversed(searches.items()):
             own = F.regexp_extract(path, search, names.index(name) + 1) if name in names else None
             value = F.when(path.rlike(search), own).otherwise(value)
-        return value.cast("string" if name.lower() == "id" else _type_of(values[name]))
+        return _typed(value, set() if name.lower() == "id" else values[name], date_order)
 
     return {name: typed(name) for name in values}
 
@@ -117,12 +121,11 @@ def _name_extra_parts(patterns: Iterable[str], values: dict[str, set[str]]) -> N
             )
 
 
-def _type_of(values: set[str]) -> str:
-    """The type that keeps all the values as they are spelled."""
-    for kind, form in _WHOLE_NUMBERS.items():
-        if all(re.fullmatch(form, value) for value in values):
-            return kind
-    try:
-        return "date" if all(date.fromisoformat(value).isoformat() == value for value in values) else "string"
-    except ValueError:
-        return "string"
+def _typed(spelled: Column, values: set[str], date_order: str | None) -> Column:
+    """Whole numbers and dates, by the rules for a file's columns."""
+    forms = forms_of(pa.array(values, pa.string()), ["whole", *DAYS])
+    if not (form := chosen_form(forms, date_order)):
+        return spelled.cast("string")
+    if form == "whole":
+        return spelled.try_cast("long")
+    return F.try_to_date(spelled, re.sub("%(.)", lambda code: _SPARK_LAYOUT[code[1]], form))

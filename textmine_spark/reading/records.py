@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
+from textmine_spark.corpus.columns import look_up
 from textmine_spark.errors import InputError
 from textmine_spark.options.reading import ReadOptions
 from textmine_spark.storage.text_files import decoded
@@ -28,8 +29,8 @@ class Records:
 class File:
     data: bytes
     options: ReadOptions
-    # A column that the header is likely to have.
-    expected: str
+    # The header is likely to have one of these columns.
+    expected: tuple[str, ...]
     name: str = ""
     encoding: str = ""
     notices: list[str] = field(default_factory=list)
@@ -44,13 +45,20 @@ class File:
         return io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
 
     def _decode(self) -> str:
-        result = decoded(self.data, self.options.encoding_of(self.name))
+        result = decoded(self.data, named := self.options.encoding_of(self.name))
+        if named == "utf-8" and not (result.original_encoding or named).startswith("utf"):
+            self.notices.append("it holds bytes that are not UTF-8, and they are read as \ufffd")
+            result = decoded(self.data.decode(errors="replace").encode())
         self.data, self.encoding = result.markup, result.original_encoding or "utf-8"
         if "\0" in (text := result.unicode_markup or ""):
             raise InputError(
                 "it is not text. For UTF-16 without its mark, set the option 'encoding' to utf-16-le"
             )
         return text
+
+
+def one_of(names: Iterable[str], expected: tuple[str, ...]) -> str | None:
+    return next(filter(None, (look_up(names, name) for name in expected)), None)
 
 
 def in_batches(items: Iterable[tuple[int, Item]]) -> Iterator[list[Item]]:

@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from textmine_spark.corpus.columns import look_up
 from textmine_spark.errors import InputError, did_you_mean, some_of
 from textmine_spark.reading.grids import HEAD, Row, filled, records_of
-from textmine_spark.reading.records import File, Records
+from textmine_spark.reading.records import File, Records, one_of
 
 
 def parse_workbook(file: File) -> list[Records]:
@@ -42,13 +42,13 @@ def _sheet_named(names: list[str], name: str) -> str:
 
 def _usual_sheet(file: File, sheets: dict[str, list[Row]]) -> list[str]:
     likely = [
-        name for name, rows in sheets.items() if any(look_up(row, file.expected) for _, row in rows[:HEAD])
+        name for name, rows in sheets.items() if any(one_of(row, file.expected) for _, row in rows[:HEAD])
     ]
     if len(chosen := likely or list(sheets)) > 1:
         raise InputError(f"choose among its sheets with the option 'sheet': {some_of(chosen)}")
     if others := [name for name in sheets if name not in chosen]:
         file.notices.append(
-            f"these sheets have no column '{file.expected}', and are not read: {some_of(others)}"
+            f"these sheets have no column '{file.expected[0]}', and are not read: {some_of(others)}"
         )
     return chosen
 

@@ -16,7 +16,14 @@ POSITIVE, NEGATIVE, NEUTRAL = "positive", "negative", "neutral"
 _BUILT_IN = {"afinn": "AFINN-en-165.txt", "afinn-111": "AFINN-111.txt", "bing": "bing.csv"}
 _SCORE_HEADER = re.compile(r"(?i)score|value|weight|valence|polarity|rating|mean|sentiment")
 _CATEGORY_HEADER = re.compile(r"(?i)sentiment|category|emotion|label|polarity|class")
-_OTHER_NAMES = {"pos": POSITIVE, "neg": NEGATIVE, "neu": NEUTRAL}
+_OTHER_NAMES = {
+    r"pos|positi[vf].{0,2}": POSITIVE,
+    r"neg|n[eé]gati[vf].{0,2}": NEGATIVE,
+    r"neu(tr.{1,3})?": NEUTRAL,
+}
+# NRC's translations have the English word first, and their own last.
+_TRANSLATION_HEADER = re.compile(r"(?i)(?!english|stop)\w+ word")
+_POLES = {POSITIVE, NEGATIVE, NEUTRAL}
 _MOST_CATEGORIES = 200
 
 Row = tuple[int, list[str]]
@@ -31,15 +38,20 @@ class Lexicon:
     def categories(self) -> list[str]:
         """Those that are counted. Positive and negative come first."""
         others = {category for values in self.entries.values() for category in values}
-        return [POSITIVE, NEGATIVE, *sorted(others - {POSITIVE, NEGATIVE, NEUTRAL})]
+        return [POSITIVE, NEGATIVE, *sorted(others - _POLES)]
 
     def rate(self, entry: str, score: float) -> None:
-        """Of two scores for one entry, the later counts."""
-        self.entries[entry] = {POSITIVE if score > 0 else NEGATIVE if score < 0 else NEUTRAL: score}
+        self.add(entry, {POSITIVE if score > 0 else NEGATIVE if score < 0 else NEUTRAL: score})
+
+    def add(self, entry: str, values: dict[str, float]) -> None:
+        """Categories add up. Of two scores for one entry, the later counts."""
+        earlier = self.entries.get(entry, {})
+        replaced = _POLES if _POLES & values.keys() else set()
+        self.entries[entry] = {name: earlier[name] for name in earlier if name not in replaced} | values
 
     def classify(self, entry: str, category: str, weight: float = 1) -> None:
         name = "_".join(category.lower().split())
-        name = _OTHER_NAMES.get(name, name)
+        name = next((usual for other, usual in _OTHER_NAMES.items() if re.fullmatch(other, name)), name)
         if weight:
             self.entries.setdefault(entry, {})[name] = -abs(weight) if name == NEGATIVE else weight
 
@@ -106,14 +118,20 @@ def _parse(header: list[str] | None, rows: list[Row]) -> Lexicon:
     others = [
         place for place in range(len(names)) if place != word and any(cells[place] for _, cells in table)
     ]
+    if translated := [place for place in others if _TRANSLATION_HEADER.fullmatch(names[place])]:
+        others.remove(word := translated[0])
+        table = [(number, cells) for number, cells in table if cells[word]]
     others = [place for place in others if names[place] or not header]
     numeric = [p for p in others if 2 * sum(_number(cells[p]) is not None for _, cells in table) > len(table)]
     scores = [place for place in numeric if _SCORE_HEADER.fullmatch(names[place])]
     labels = [place for place in others if place not in numeric and _CATEGORY_HEADER.fullmatch(names[place])]
     if not labels and not scores and others and others[0] not in numeric:
         labels = others[:1]
+    columns = {place: [_number(cells[place]) or 0 for _, cells in table] for place in numeric}
+    is_signed = bool(numeric) and min(columns[(scores or numeric)[0]], default=0) < 0
+    flags = {place: _as_flags(columns[place]) for place in numeric} if header and not scores else {}
     lexicon = Lexicon()
-    for number, cells in table:
+    for row, (number, cells) in enumerate(table):
         values = [_number(cells[place]) for place in scores or numeric]
         if (
             not cells[word]
@@ -124,12 +142,22 @@ def _parse(header: list[str] | None, rows: list[Row]) -> Lexicon:
             raise ValueError(f"line {number:,} needs a word, and then its score or its category.")
         if labels:
             lexicon.classify(cells[word], cells[labels[0]], values[0] or 0 if values else 1)
-        elif header and len(numeric) > 1 and not scores:
-            for place, value in zip(numeric, values, strict=True):
-                lexicon.classify(cells[word], names[place], value or 0)
+            if is_signed and _POLES.isdisjoint(lexicon.entries.get(cells[word], {})):
+                lexicon.rate(cells[word], values[0] or 0)
+        elif len(flags) > 1:
+            for place, weights in flags.items():
+                lexicon.classify(cells[word], names[place], weights[row])
         else:
             lexicon.rate(cells[word], values[0] or 0)
     return lexicon
+
+
+def _as_flags(values: list[float]) -> list[float]:
+    """Loughran and McDonald give the year in which a word was added, or less than 0 if it was taken out."""
+    if all(1900 < abs(value) < 2100 for value in values if value):
+        return [float(value > 0) for value in values]
+    is_serial = len(values) > 1 and values == list(range(1, len(values) + 1))
+    return [0] * len(values) if is_serial else values
 
 
 def _has_number(cells: list[str]) -> bool:

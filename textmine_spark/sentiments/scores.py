@@ -74,7 +74,9 @@ class Scorer:
                 numbers = [pc.if_else(written, values, None) for values in numbers]
             scores = numbers[0].to_numpy(zero_copy_only=False)
             leaning = 1 + (scores >= positive_from).astype(np.int8) - (scores <= negative_from)
-            labels = pa.array([NEGATIVE, NEUTRAL, POSITIVE]).take(pa.array(leaning, mask=~written))
+            labels = pa.array([NEGATIVE, NEUTRAL, POSITIVE]).take(
+                pa.array(leaning, mask=~written | np.isnan(scores))
+            )
             return [pc.if_else(written, OK, NO_TEXT), *numbers, labels]
 
         return with_results(self.documents, as_input(self.text), describe, self.schema)

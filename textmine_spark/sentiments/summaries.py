@@ -1,12 +1,13 @@
 """Sentiment by group, over time or progress, and the words behind it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.types import NumericType
+from pyspark.sql.types import IntegralType, NumericType, StructField
 
 from textmine_spark.corpus.columns import POSITION, WORK, column, find_column, marked, names_beside
 from textmine_spark.corpus.documents import as_documents
@@ -23,6 +24,7 @@ from textmine_spark.sentiments.word_lists import WordList
 from textmine_spark.status import OK
 
 _USUAL_TOP = 20
+_YEAR = r"(?i)(year|jahr|\b(año|ano|anno|année))$"
 
 
 class Summaries:
@@ -34,13 +36,9 @@ class Summaries:
         self._by = grouping_columns(self._tokens, options.by)
         over = options.over and find_column(self._tokens.fields.names, options.over, "over")
         self.over = over or marked(documents, POSITION)
-        if self.over and (
-            options.period or not isinstance(documents.schema[self.over].dataType, NumericType)
-        ):
-            kind, period = documents.schema[self.over].dataType, options.period or "month"
-            self._period: Column | None = period_start(self._in_scored(self.over), kind, period, self.over)
-        else:
-            self._period = None
+        self._period: Column | None = None
+        if self.over and (period := options.period or _usual_period(documents.schema[self.over])):
+            self._period = period_start(documents, self.over, self._in_scored(self.over), period)
 
     def groups(self, scored: DataFrame) -> DataFrame:
         return self._totals(scored, self._by, [])
@@ -117,6 +115,13 @@ class Summaries:
     def _in_scored(self, name: str) -> Column:
         """A column that has a result's name is renamed beside it."""
         return column(f"input_{name}" if name.lower() in self.scorer.schema.names else name)
+
+
+def _usual_period(over: StructField) -> str | None:
+    """Other numbers are positions."""
+    if isinstance(over.dataType, IntegralType) and re.search(_YEAR, over.name):
+        return "year"
+    return None if isinstance(over.dataType, NumericType) else "month"
 
 
 def _summaries(documents: DataFrame, options: dict[str, Any]) -> Summaries:

@@ -33,6 +33,12 @@ class WordList:
         lexicon = _lexicon(options.lexicon)
         self.categories = lexicon.categories
         self.entries = self._matchable(lexicon, options.lexicon)
+        self._has_scores = any(POSITIVE in values or NEGATIVE in values for values in self.entries.values())
+        if not self._has_scores:
+            log.warning(
+                "No entry of the lexicon is positive or negative, so there are no scores. It counts: %s.",
+                some_of(self.categories[2:]),
+            )
         excluded = as_phrases(read_entries(options.exclude), self.rules)
         if options.lexicon != "vader":
             name_unknown(excluded, self.entries)
@@ -46,19 +52,19 @@ class WordList:
 
     def _matchable(self, lexicon: Lexicon, name: str) -> dict[str, dict[str, float]]:
         """An entry such as `a+` would lose a sign, and match another word. tidytext matches no hyphen."""
-        entries, lost, written = {}, [], list(lexicon.entries)
+        matchable, lost, written = Lexicon(), [], list(lexicon.entries)
         spelled = normalize(pa.array(written, pa.string()), self.rules.language).to_pylist()
         joiners = re.compile(r"\s" if self.rules.verbatim else r"[\s-]")
         for entry, spelling, phrase in zip(written, spelled, as_phrases(written, self.rules), strict=True):
             if phrase and joiners.sub("", spelling) == joiners.sub("", phrase):
-                entries[phrase] = lexicon.entries[entry]
+                matchable.add(phrase, lexicon.entries[entry])
             else:
                 lost.append(f"'{entry}'")
-        if not entries:
+        if not matchable.entries:
             raise SettingsError(f"No entry of the lexicon {name} is a word or a phrase: {some_of(lost)}.")
         if lost and name not in BUILT_IN:
             log.warning("These entries hold signs that no word does, and cannot match: %s.", some_of(lost))
-        return entries
+        return matchable.entries
 
     def matches_in(self, texts: pa.Array) -> tuple[TokenLists, np.ndarray]:
         """Each text's matches, and its number of words."""
@@ -77,8 +83,9 @@ class WordList:
         counts = (
             np.bincount(owners[members[matches.codes]], minlength=len(texts)) for members in self._members
         )
-        per_word = pa.array(scores / np.maximum(words, 1), mask=words == 0)
-        return [pa.array(scores), per_word, *map(pa.array, (*counts, words, matches.lengths))]
+        unscored = np.full(len(texts), not self._has_scores)
+        per_word = pa.array(scores / np.maximum(words, 1), mask=unscored | (words == 0))
+        return [pa.array(scores, mask=unscored), per_word, *map(pa.array, (*counts, words, matches.lengths))]
 
 
 def name_unknown(excluded: list[str], entries: Collection[str]) -> None:

@@ -25,5 +25,5 @@ def decoded(data: bytes, encoding: str | None = None) -> UnicodeDammit:
     """Unicode by its byte order mark, or as UTF-8; else in `encoding`, else as Windows-1252 or Latin-1."""
     given = [encoding] if encoding else []
     # Without its mark, UTF-16 can pass for UTF-8.
-    first = [name for name in given if name.startswith("utf")]
+    first = [name for name in given if name.startswith("utf") and b"\0" in data]
     return UnicodeDammit(data, first, user_encodings=["utf-8", *given, "windows-1252", "latin-1"])

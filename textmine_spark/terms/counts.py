@@ -38,7 +38,7 @@ def count_table(tokens: Tokens, options: CountOptions) -> DataFrame:
     sorter = look_up(tokens.fields.names, options.order[0]) if len(options.order) == 1 else None
     counts = term_counts(tokens, [*names, *grouping_columns(tokens, [sorter] if sorter else [])], terms)
     if options.period:
-        counts = sum_counts(_in_periods(counts, names, options.period))
+        counts = sum_counts(_in_periods(counts, tokens.documents, names, options.period))
     if terms:
         counts = KeptFrame(counts).frame
         order = F.col(f"key{len(keys)}") if sorter else _listed_order(counts, options.order)
@@ -52,13 +52,13 @@ def count_table(tokens: Tokens, options: CountOptions) -> DataFrame:
     return table.toDF(*names_beside(names, ours), *ours)
 
 
-def _in_periods(counts: DataFrame, names: list[str], period: str) -> DataFrame:
+def _in_periods(counts: DataFrame, documents: DataFrame, names: list[str], period: str) -> DataFrame:
     """The first column of dates, or else of whole numbers, is the one that is meant."""
     fields = counts.schema.fields[: len(names)]
     meant = max(
         fields, key=lambda field: (is_dated(field.dataType), isinstance(field.dataType, IntegralType))
     )
-    start = period_start(F.col(meant.name), meant.dataType, period, names[fields.index(meant)])
+    start = period_start(documents, names[fields.index(meant)], F.col(meant.name), period)
     return counts.withColumn(meant.name, start)
 
 

@@ -8,6 +8,8 @@ from textmine_spark.options.base import names_a_file
 from textmine_spark.storage.text_files import read_text_file
 
 WORD_HEADER = re.compile(r"(?i)(?:english )?(?:(?:stop[_ ]?)?word|term|token|phrase)s?")
+# A hashtag starts no comment, unless plain words follow it.
+_COMMENT = re.compile(r"(^|\s)(\||#(?!\w+(\s*$|[,;\t]|\s+#))).*")
 
 
 def read_stop_list(path: str) -> list[str]:
@@ -37,7 +39,7 @@ def read_phrases(given: tuple[str, ...]) -> tuple[str, ...]:
 def _lines(path: str) -> list[str]:
     if "\0" in (text := read_text_file(path)):
         raise SettingsError(f"The list {path} is not a text file. Save it with one entry on each line.")
-    return [re.sub(r"(^|\s)[#|].*", "", line) for line in text.splitlines()]
+    return [_COMMENT.sub("", line) for line in text.splitlines()]
 
 
 def _word_column(path: str, lines: list[str]) -> list[str] | None:
@@ -48,4 +50,7 @@ def _word_column(path: str, lines: list[str]) -> list[str] | None:
         if columns := [column for column, cell in enumerate(header) if WORD_HEADER.fullmatch(cell)]:
             rows = csv.reader(lines[number + 1 :], delimiter=delimiter)
             return [row[columns[0]].strip() for row in rows if len(row) > columns[0]] or [""]
+        # Only a title may be above a header, so a single word is an entry.
+        if re.fullmatch(r"\s*[^\s,;]+\s*", line):
+            break
     return None

@@ -1,6 +1,8 @@
-"""Cutting texts into sentences, paragraphs, chapters or segments. Only white space is lost."""
+"""Cutting texts into lines, sentences, paragraphs, chapters or segments. Only white space is lost."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,10 @@ from textmine_spark.kernels.gaps import PARAGRAPH, SENTENCE, segment_starts
 from textmine_spark.text.buffers import byte_places, string_buffers, strings_between
 from textmine_spark.text.patterns import as_strings, find_spans
 from textmine_spark.text.words import Words
+
+_BETWEEN_LINES = re.compile(r"(?<=\S)[^\S\n]*+\n\s*+(?=\S)")
+_OPENING = re.compile(r"\w+")
+_LONGEST_HEADING = 150
 
 
 @dataclass
@@ -37,7 +43,7 @@ def split_chapters(texts: pa.Array, pattern: str) -> Pieces:
     """A chapter starts with the line of a match. What comes before the first has the position 0."""
     strings = as_strings(texts)
     starts = [
-        np.unique(np.array([_line_start(text, *span) for span in spans], np.int64))
+        _without_contents(text, sorted({_line_start(text, *span) for span in spans}))
         for text, spans in zip(strings, find_spans(strings, pattern), strict=True)
     ]
     has_front = np.array(
@@ -48,6 +54,33 @@ def split_chapters(texts: pa.Array, pattern: str) -> Pieces:
     pieces = _cut(texts, data, bounds, byte_places(data, bounds, later))
     pieces.positions -= has_front[pieces.owners]
     return pieces
+
+
+def split_lines(texts: pa.Array) -> Pieces:
+    strings = as_strings(texts)
+    starts = [
+        np.array([match.end() for match in _BETWEEN_LINES.finditer(text)], np.int64) for text in strings
+    ]
+    data, bounds = string_buffers(pa.array(strings, pa.large_string()))
+    return _cut(texts, data, bounds, byte_places(data, bounds, starts))
+
+
+def _without_contents(text: str, starts: list[int]) -> np.ndarray:
+    """Three headings in a row are a table of contents. Its last may be the first chapter's own."""
+    pieces = [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
+    stays, run = np.ones(len(starts), bool), 0
+    for place, piece in enumerate(pieces):
+        if "\n" not in piece and len(piece) <= _LONGEST_HEADING and place < len(pieces) - 1:
+            run += 1
+            continue
+        if run >= 2:
+            first, last = (
+                _OPENING.findall(one.lower())[:2] for one in (pieces[place - run][:100], piece[:100])
+            )
+            stays[place - run : place + (first != last)] = False
+        run = 0
+    # Headings that only follow one another are all that the text has.
+    return np.array(starts, np.int64)[stays | ~stays.any()]
 
 
 def _line_start(text: str, start: int, end: int) -> int:

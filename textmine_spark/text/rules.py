@@ -29,6 +29,7 @@ class TextRules:
     segmenter: str = "none"
     ngrams: tuple[int, ...] = (1,)
     phrases: tuple[str, ...] = ()
+    verse: bool = False
 
     @classmethod
     def from_options(cls, options: TokenizeOptions) -> Self:
@@ -48,6 +49,7 @@ class TextRules:
             segmenter=installed if options.segmenter == "auto" else options.segmenter,
             ngrams=tuple(sorted(set(options.ngrams))),
             phrases=read_phrases(options.phrases),
+            verse=options.verse,
         )
 
     def without_context(self) -> Self:

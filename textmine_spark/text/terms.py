@@ -31,6 +31,8 @@ def words_of(texts: pa.Array, rules: TextRules, with_breaks: bool) -> Words:
         texts = pa.array(as_strings(texts), pa.string())
     if not rules.verbatim:
         texts = strip_markup(texts, with_breaks)
+    if rules.verse and with_breaks:
+        texts = pc.replace_substring(texts, "\n", "\n\n")
     if segmented := rules.segmenter == "icu":
         texts = with_spaces(texts)
     if rules.token_pattern:
