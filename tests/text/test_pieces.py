@@ -92,6 +92,6 @@ def test_only_white_space_is_lost(texts, unit):
 def test_a_table_of_contents_makes_no_chapters(preface):
     front = f"Chapter 1. Tea\nChapter 2. Jam\nChapter 3. Bun\n\n{preface}"
     chapters = ["CHAPTER 1\nTea.", "CHAPTER 2\nJam.", "CHAPTER 3\nBun."]
-    split = split_chapters(pa.array([front + "\n".join(chapters)]), PrepareOptions().heading)
+    split = split_chapters(pa.array([front + "\n".join(chapters)]), PrepareOptions().heading, True)
     assert split.texts.to_pylist() == [front.strip(), *chapters]
     assert split.positions.tolist() == [0, 1, 2, 3]

@@ -25,8 +25,8 @@ def period_start(documents: DataFrame, name: str, values: Column, period: str) -
             return values - F.pmod(values, 10) if period == "decade" else values
         example = "".join(f" such as '{value:.40}'," for (value,) in examples)
         raise InputError(
-            f"The column '{name}' holds {kind.simpleString()},{example} so it has no {period}. A file's column "
-            "has dates only if all are spelled in one way, with a year of four digits, as 2024-01-31 is. "
+            f"The column '{name}' holds {kind.simpleString()},{example} so it has no {period}. A file's "
+            "column has dates only if all are spelled in one way, with four digits for the year. "
             "For 01/02/2024, set 'date_order'."
         )
     if isinstance(kind, TimestampType):

@@ -108,7 +108,7 @@ class PrepareOptions(Options):
     split: (
         Annotated[Literal["none", "lines", "sentences", "paragraphs", "chapters", "segments"], AnyCase] | None
     ) = None
-    """Make a document of each work's `lines`, `sentences`, `paragraphs`, `chapters` or `segments`, or `none`."""
+    """Make a document of each work's `lines`, `sentences`, `paragraphs`, `chapters` or `segments`."""
 
     segment_words: int | None = Field(None, ge=10)
     """Split into segments of about this many words. Default: 1,000."""

@@ -74,7 +74,7 @@ class SentimentOptions(ScoreOptions):
 
     period: Period | None = None
     """The step of an arc over dates or years: `day`, `week`, `month`, `quarter`, `year` or `decade`.
-    Default: `month` for dates."""
+    Default: `month` for dates, and `year` for a column of that name."""
 
     bins: int = Field(20, ge=1, le=10_000)
     """The steps of an arc over positions, each with about as many words."""

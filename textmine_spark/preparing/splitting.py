@@ -79,7 +79,8 @@ def _pieces(texts: pa.Array, options: Preparation) -> Pieces:
     if options.unit == "lines":
         return split_lines(texts)
     if options.unit == "chapters":
-        return split_chapters(texts, options.heading)
+        # A user's pattern may well match line after line, as the speakers of a play do.
+        return split_chapters(texts, options.heading, has_contents=not options.chapter_pattern)
     return split_texts(texts, str(options.unit), options.language, options.segment_words or _USUAL_WORDS)
 
 

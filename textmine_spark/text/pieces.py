@@ -39,13 +39,15 @@ def split_texts(texts: pa.Array, unit: str, language: str, segment_words: int) -
     return _cut(texts, words.data, words.bounds, words.cuts_before(starts))
 
 
-def split_chapters(texts: pa.Array, pattern: str) -> Pieces:
+def split_chapters(texts: pa.Array, pattern: str, has_contents: bool = False) -> Pieces:
     """A chapter starts with the line of a match. What comes before the first has the position 0."""
     strings = as_strings(texts)
     starts = [
-        _without_contents(text, sorted({_line_start(text, *span) for span in spans}))
+        np.unique(np.array([_line_start(text, *span) for span in spans], np.int64))
         for text, spans in zip(strings, find_spans(strings, pattern), strict=True)
     ]
+    if has_contents:
+        starts = list(map(_without_contents, strings, starts))
     has_front = np.array(
         [not len(at) or bool(text[: at[0]].strip()) for text, at in zip(strings, starts, strict=True)]
     )
@@ -65,7 +67,7 @@ def split_lines(texts: pa.Array) -> Pieces:
     return _cut(texts, data, bounds, byte_places(data, bounds, starts))
 
 
-def _without_contents(text: str, starts: list[int]) -> np.ndarray:
+def _without_contents(text: str, starts: np.ndarray) -> np.ndarray:
     """Three headings in a row are a table of contents. Its last may be the first chapter's own."""
     pieces = [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
     stays, run = np.ones(len(starts), bool), 0
@@ -80,7 +82,7 @@ def _without_contents(text: str, starts: list[int]) -> np.ndarray:
             stays[place - run : place + (first != last)] = False
         run = 0
     # Headings that only follow one another are all that the text has.
-    return np.array(starts, np.int64)[stays | ~stays.any()]
+    return starts[stays | ~stays.any()]
 
 
 def _line_start(text: str, start: int, end: int) -> int:
