@@ -18,7 +18,7 @@ from benchmarks.runner import TOOLS, running
 PATIENCE = 12
 _NPMI_SLACK = 0.002
 # The numbers of sweeps to try, for tools that cannot go on from a fit.
-_LADDER = [5, 10, 15, *range(20, 80, 10), 85, 100, 120, 140, 170, 200, 250, 320, 400, 500, 700, 1000, 2000]
+_LADDER = [1, 2, 3, 5, 10, 15, *range(20, 80, 10), 85, 100, 120, 140, 170, 200, 250, 320, 400, 500, 700, 1000]
 _FIRST_PROBE = 15
 # A tool is scored each time that its clock has grown by this factor: often near the mark, seldom before.
 _NEAR, _OFTEN, _SELDOM = 1.02, 1.04, 1.4
