@@ -199,6 +199,17 @@ def test_gzip_is_read_and_a_cut_one_is_named():
     assert "a.csv.gz" in parse(data[:-9], name="a.csv.gz")[1].faults
 
 
+def test_a_row_of_totals_is_no_document():
+    rows, summary = parse("id,text,x\n1,tea,2.5\nTotal,jam,1\nTotal,,3.50\n")
+    assert [row["x"] for row in rows] == [2.5, 1]
+    assert "totals and no text, and are not read: 4" in summary.notices["in"][0]
+
+
+def test_a_stray_zero_byte_is_text_but_unmarked_utf16_is_not():
+    assert parse("text\ntea and jam\0\n")[0] == [{"text": "tea and jam\0"}]
+    assert "UTF-16" in parse("text\ntea\n".encode("utf-16-le"))[1].faults["in"]
+
+
 def test_a_value_called_text_makes_no_header():
     assert parse("id,kind,body\n1,text,tea\n")[0] == [{"id": "1", "kind": "text", "body": "tea"}]
 
@@ -209,6 +220,10 @@ def test_a_value_called_text_makes_no_header():
         (["1,1", "1,10"], ["1,1", "1,10"]),
         (["1.234", "987"], ["1.234", "987"]),
         (["2,50", "3,25"], [2.5, 3.25]),
+        (["1,234", "1234"], ["1,234", "1234"]),
+        (["555 123 456"], ["555 123 456"]),
+        (["2.5", "1,200.25"], [2.5, 1200.25]),
+        (["2,5", "1.200,25", "1 300"], [2.5, 1200.25, 1300]),
         (
             ["Wed Oct 10 20:19:24 +0100 2018"],
             [datetime.datetime(2018, 10, 10, 19, 19, 24, tzinfo=datetime.UTC)],

@@ -37,11 +37,16 @@ def test_lexicons_as_people_save_them(saved, content, entries):
 
 
 @pytest.mark.parametrize(
-    ("content", "fault"), [("good\nbad\n", "needs a word"), ("a,1\nb,2\nc,high\n", "line 3")]
+    ("content", "fault"),
+    [("good\nbad\n", "needs a word"), ("a,1\nb,2\nc,high\n", "line 3"), ("word,score\na,1\nb,(3)\n", "line 3")],
 )
 def test_a_faulty_lexicon_is_named(saved, content, fault):
     with pytest.raises(tm.SettingsError, match=fault):
         read_lexicon(str(saved("lexicon.csv", content)))
+
+
+def test_a_spreadsheets_total_is_no_entry(saved):
+    assert list(read_lexicon(str(saved("own.csv", "good,2\nbad,-3\nTotal,-1\n"))).entries) == ["good", "bad"]
 
 
 def test_the_built_in_lexicons_are_whole():

@@ -11,7 +11,11 @@ import pyarrow.compute as pc
 
 _MISSING = pa.array(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"])
 _FIRST_TRIED = 20
-_WHOLE = r"-?(0|[1-9]\d{0,14})"
+_SPACES = " \u00a0\u202f"
+# The whole part of a number, before a point and before a comma. Its thousands may be set apart.
+_WHOLE, _WHOLE_BY_COMMA = (
+    rf"-?(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{signs}{_SPACES}]\d{{3}}){{1,4}})" for signs in ",."
+)
 DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"]
 DAYS += [day.replace("%b", month) for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y") for month in ("%b", "%B")]
 
@@ -49,16 +53,22 @@ def _lists(values: pa.Array) -> pa.Array:
     return pa.array([value and json.loads(value) for value in values.to_pylist()], pa.list_(pa.string()))
 
 
+def _decimal(pattern: str, mark: str) -> Form:
+    unwanted = [(sign, "") for sign in f"{_SPACES},." if sign != mark]
+    return _spelled(pattern, pa.float64(), *unwanted, (mark, "."))
+
+
 _ISO_TIME = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 # In order of preference. 007 has none, and neither have 1.1 and 1.10 together.
 _NUMBERS = {
     "whole": _spelled(r"0|-?[1-9]\d{0,17}", pa.int64()),
-    **{f"{places} places": _spelled(rf"{_WHOLE}\.\d{{{places}}}", pa.float64()) for places in range(2, 10)},
+    **{f"{places} places": _decimal(rf"{_WHOLE}\.\d{{{places}}}", ".") for places in range(2, 10)},
     # 1,234 could be either of two numbers, and so could 1.234 beside 987.
     "points between thousands": _spelled(r"0|-?[1-9]\d{0,2}(\.\d{3})*", pa.string()),
-    "decimal": _spelled(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", pa.float64()),
-    "decimal comma": _spelled(rf"{_WHOLE}(,0|,(\d?|\d{{3,}})[1-9])?|-?0,\d\d[1-9]", pa.float64(), (",", ".")),
-    "2 places after a comma": _spelled(rf"{_WHOLE},\d\d", pa.float64(), (",", ".")),
+    "other signs between them": _spelled(rf"-?\d+([,{_SPACES}]\d{{3}})*", pa.string()),
+    "decimal": _decimal(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", "."),
+    "decimal comma": _decimal(rf"{_WHOLE_BY_COMMA}(,0|,(\d?|\d{{3,}})[1-9])?|-?0,\d\d[1-9]", ","),
+    "2 places after a comma": _decimal(rf"{_WHOLE_BY_COMMA},\d\d", ","),
     "flag": _spelled("(?i)true|false", pa.bool_()),
 }
 DATES = {

@@ -1,5 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, as records under their header."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -12,6 +13,7 @@ from textmine_spark.reading.records import Records, in_batches, one_of
 
 # The header must be among so many rows that are not empty.
 HEAD = 30
+_SUMS = re.compile(r"(?i)\s*((grand )?totals?|sum|summe|gesamt):?\s*")
 
 # A row's line number, and its cells.
 Row = tuple[int, list[str]]
@@ -62,7 +64,7 @@ def _fitted(
     rows: Iterator[Row], header: list[str], least: int, notices: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
     """Spreadsheets may leave out a row's last cells if they are empty, or add empty ones."""
-    short, repeats, width = [], [], len(header)
+    short, repeats, sums, width = [], [], [], len(header)
     for line, cells in rows:
         if not any(map(str.strip, cells)):
             continue
@@ -76,6 +78,8 @@ def _fitted(
             cells = (cells + [""] * width)[:width]
         if cells == header and width > 1:
             repeats.append(line)
+        elif least and not cells[least - 1] and _SUMS.fullmatch(next(filter(None, cells))):
+            sums.append(line)
         else:
             yield sum(map(len, cells)), cells
     if short:
@@ -84,6 +88,8 @@ def _fitted(
         )
     if repeats:
         notices.append(f"these lines repeat the header, and are not read: {some_of(repeats)}")
+    if sums:
+        notices.append(f"these lines hold totals and no text, and are not read: {some_of(sums)}")
 
 
 def _columns(names: list[str], rows: list[list[str]], text: str | None) -> dict[str, pa.Array]:

@@ -50,7 +50,9 @@ class File:
             self.notices.append("it holds bytes that are not UTF-8, and they are read as \ufffd")
             result = decoded(self.data.decode(errors="replace").encode())
         self.data, self.encoding = result.markup, result.original_encoding or "utf-8"
-        if "\0" in (text := result.unicode_markup or ""):
+        # A stray zero occurs in real text. UTF-16 is full of them, and a binary file is not Unicode.
+        zeros = (text := result.unicode_markup or "").count("\0")
+        if zeros > (len(text) // 10 if self.encoding.startswith("utf") else 0):
             raise InputError(
                 "it is not text. For UTF-16 without its mark, set the option 'encoding' to utf-16-le"
             )

@@ -77,7 +77,7 @@ def _header_and_rows(text: str) -> tuple[list[str] | None, list[Row]]:
     lines = [
         (number, line)
         for number, line in enumerate(text.splitlines(), 1)
-        if not re.match(r"#\s|sep=.$", line)
+        if not re.match(r"#\s|```|sep=.$", line)
     ]
     sign = max("\t;,", key=lambda sign: sum(sign in line for _, line in lines))
     is_spaced = 2 * sum(sign in line for _, line in lines) < sum(bool(line.strip()) for _, line in lines)
@@ -127,6 +127,10 @@ def _parse(header: list[str] | None, rows: list[Row]) -> Lexicon:
     labels = [place for place in others if place not in numeric and _CATEGORY_HEADER.fullmatch(names[place])]
     if not labels and not scores and others and others[0] not in numeric:
         labels = others[:1]
+    if labels and _has_number([cells[labels[0]] for _, cells in table]):
+        number, cells = next(row for row in table if _number(row[1][labels[0]]) is None)
+        raise ValueError(f"line {number:,} has '{cells[labels[0]]:.40}', where others have a number.")
+    table = table[:-1] if numeric and _ends_in_total(table, word, numeric[0]) else table
     columns = {place: [_number(cells[place]) or 0 for _, cells in table] for place in numeric}
     is_signed = bool(numeric) and min(columns[(scores or numeric)[0]], default=0) < 0
     flags = {place: _as_flags(columns[place]) for place in numeric} if header and not scores else {}
@@ -150,6 +154,11 @@ def _parse(header: list[str] | None, rows: list[Row]) -> Lexicon:
         else:
             lexicon.rate(cells[word], values[0] or 0)
     return lexicon
+
+
+def _ends_in_total(table: list[Row], word: int, score: int) -> bool:
+    *values, last = (_number(cells[score]) or 0 for _, cells in table)
+    return len(values) > 1 and table[-1][1][word] == "Total" and math.isclose(sum(values), last, abs_tol=0.01)
 
 
 def _as_flags(values: list[float]) -> list[float]:

@@ -9,7 +9,7 @@ from textmine_spark.storage.text_files import read_text_file
 
 WORD_HEADER = re.compile(r"(?i)(?:english )?(?:(?:stop[_ ]?)?word|term|token|phrase)s?")
 # A hashtag starts no comment, unless plain words follow it.
-_COMMENT = re.compile(r"(^|\s)(\||#(?!\w+(\s*$|[,;\t]|\s+#))).*")
+_COMMENT = re.compile(r"(^|\s)(```|\||#(?!\w+(\s*$|[,;\t]|\s+#))).*")
 
 
 def read_stop_list(path: str) -> list[str]:
