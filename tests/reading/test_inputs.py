@@ -156,3 +156,10 @@ def test_dates_in_paths_and_keys_are_read_as_in_files(spark, saved, tmp_path):
     assert rows_of(documents, "day", "song", "weather") == [
         (datetime.date(2024, 1, 31), "...Ready For It", "rain")
     ]
+
+
+def test_a_text_too_large_for_the_heap_is_refused_at_once(spark, tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(1900 * 10**6)
+    with pytest.raises(tm.InputError, match=r"1,900 MB\. Set spark\.driver\.memory to 22g"):
+        tm.read_corpus(spark, tmp_path)

@@ -38,7 +38,11 @@ def test_lexicons_as_people_save_them(saved, content, entries):
 
 @pytest.mark.parametrize(
     ("content", "fault"),
-    [("good\nbad\n", "needs a word"), ("a,1\nb,2\nc,high\n", "line 3"), ("word,score\na,1\nb,(3)\n", "line 3")],
+    [
+        ("good\nbad\n", "needs a word"),
+        ("a,1\nb,2\nc,high\n", "line 3"),
+        ("word,score\na,1\nb,(3)\n", "line 3"),
+    ],
 )
 def test_a_faulty_lexicon_is_named(saved, content, fault):
     with pytest.raises(tm.SettingsError, match=fault):

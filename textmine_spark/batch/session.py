@@ -32,6 +32,8 @@ _ANY_MASTER = {
     # A socket's path must be short, and a container's own temporary folder often is not.
     "spark.python.unix.domain.socket.dir": "/tmp",
 }
+# Heap for a single very large document.
+_SPARE_MB = 2048
 _LOCAL_MASTER = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
@@ -117,8 +119,10 @@ def _start_java(chosen: Mapping[str, str]) -> None:
 def _local_java_settings() -> dict[str, str]:
     if "SPARK_CONF_DIR" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ:
         return {}
-    heap = min(1024 + 512 * (os.cpu_count() or 1), psutil.virtual_memory().total // 2**20 // 3)
+    most = max(psutil.virtual_memory().total // 2**20 // 3, 1024)
+    usual = min(1024 + 512 * (os.cpu_count() or 1), most)
     return {
-        "spark.driver.memory": f"{max(heap, 1024)}m",
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+        "spark.driver.memory": f"{min(usual + _SPARE_MB, most)}m",
+        # Java fills the young generation whatever its size, but takes the rest only when it must.
+        "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:MaxNewSize={usual // 3}m",
     }

@@ -24,7 +24,7 @@ from textmine_spark.reading.records import one_of
 from textmine_spark.storage.computed import Batches
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.packing import pack_batch, packed_rows, unpack_batch
-from textmine_spark.storage.paths import literally, local_path, shown
+from textmine_spark.storage.paths import Entry, literally, local_path, shown
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +32,15 @@ _BYTES_PER_TASK, _BYTES_PER_FILE = 2**25, 2**12
 _PACKED = pa.schema({"part": pa.int32(), "records": pa.binary(), "summary": pa.binary()})
 _SPARK_PACKED = "part int, records binary, summary binary"
 _NOTICES_SHOWN = 10
+# Of one value, on its way through Spark into a Parquet file.
+_COPIES_IN_HEAP = 12
 
 
 def read_parsed(spark: SparkSession, found: CorpusFiles, parser: Parser, facts: dict[str, Any]) -> DataFrame:
     if large := [shown(file.uri) for file in found.files if file.size > LARGEST_BYTES]:
         raise InputError(f"{large[0]} {TOO_LARGE}.")
+    if parser.format == "text":
+        _require_heap(spark, max(found.files, key=lambda file: file.size))
     with stage("Reading the files", spark):
         kept, summary = KeptFrame(_packed(spark, found, parser)).frame, Summary()
         for (data,) in kept.where("summary is not null").select("summary").collect():
@@ -62,6 +66,18 @@ def read_parsed(spark: SparkSession, found: CorpusFiles, parser: Parser, facts: 
     return records.mapInArrow(
         partial(_typed, forms, schema), from_arrow_schema(schema, prefer_timestamp_ntz=True)
     )
+
+
+def _require_heap(spark: SparkSession, file: Entry) -> None:
+    """A local Spark that runs out of heap ends without a word."""
+    context = spark.sparkContext
+    setting = f"spark.{'driver' if context.master.partition('[')[0] == 'local' else 'executor'}.memory"
+    heap = context._jsc.sc().conf().getSizeAsMb(setting, "1g") * 2**20  # type: ignore[union-attr]
+    if (needed := _COPIES_IN_HEAP * file.size) > heap:
+        raise InputError(
+            f"{shown(file.uri)} is one document of {file.size // 10**6:,} MB. Set {setting} to "
+            f"{needed // 2**30 + 1}g or more, or read it with the format 'lines'."
+        )
 
 
 def _packed(spark: SparkSession, found: CorpusFiles, parser: Parser) -> DataFrame:
