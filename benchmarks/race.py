@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.corpora import Corpus
 from benchmarks.measure import logged, report
-from benchmarks.peers import mallet
+from benchmarks.peers import gensim_apart, mallet
 from benchmarks.peers.ours import FIXED_PRIORS
 from benchmarks.peers.tomotopy_lda import MARK_SWEEPS
 from benchmarks.runner import TOOLS, running
@@ -155,6 +155,7 @@ def race(
 ) -> None:
     """Time each tool from tokens in Parquet to a model that meets the mark."""
     mallet.install()
+    gensim_apart.install()
     contest = Race(Corpus(name), k, seed, spark_started)
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)

@@ -56,7 +56,7 @@ class Stage:
 
 
 @contextmanager
-def stage(name: str, spark: "SparkSession | None" = None) -> Iterator[Stage]:
+def stage(name: str, spark: SparkSession | None = None) -> Iterator[Stage]:
     """Show and time a stage. With `spark`, its progress follows Spark's tasks."""
     current = Stage(name)
     with ExitStack() as stack:
@@ -82,7 +82,7 @@ def timing_stages(times: dict[str, float]) -> Iterator[None]:
 
 
 @contextmanager
-def _following_tasks(spark: "SparkSession", current: Stage) -> Iterator[None]:
+def _following_tasks(spark: SparkSession, current: Stage) -> Iterator[None]:
     tracker, ended = spark.sparkContext.statusTracker(), Event()
 
     def follow() -> None:

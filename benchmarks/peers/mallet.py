@@ -1,7 +1,5 @@
 """MALLET's ParallelTopicModel, driven in one JVM so that no time goes to saving and loading its files."""
 
-import shutil
-import subprocess
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,17 +15,15 @@ from py4j.java_gateway import JavaGateway, get_field, set_field
 from benchmarks.corpora import WORK, Corpus
 from benchmarks.measure import THREADS
 from benchmarks.peers import ALPHA_SUM, BETA, Training
+from benchmarks.peers.conda import create_environment
 
 HOME = WORK / "mallet"
 _STRETCH = 10
 
 
 def install() -> None:
-    if (HOME / "dist" / "mallet.jar").exists():
-        return
-    if not (conda := next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)):
-        raise SystemExit("MALLET comes from conda-forge. Install micromamba, mamba or conda first.")
-    subprocess.run([conda, "create", "-q", "-y", "-p", HOME, "-c", "conda-forge", "mallet"], check=True)
+    if not (HOME / "dist" / "mallet.jar").exists():
+        create_environment(HOME, "mallet")
 
 
 def train(corpus: Corpus, k: int, seed: int, stretch: int = _STRETCH, optimize_interval: int = 0) -> Training:

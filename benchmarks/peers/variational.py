@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import cycle
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from gensim.matutils import Sparse2Corpus
-from gensim.models import LdaMulticore
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.corpora import Corpus
 from benchmarks.measure import THREADS
-from benchmarks.peers import ALPHA_SUM, BETA, ONLINE_OFFSET, Training
+from benchmarks.peers import ALPHA_SUM, BETA, ONLINE_OFFSET, Training, gensim_apart
 
 _STRETCH = 50_000
 _MINIBATCH = 4000
@@ -26,24 +25,32 @@ def _stretches(counts: sparse.csr_matrix) -> Iterator[tuple[int, sparse.csr_matr
 
 
 def train_gensim(corpus: Corpus, k: int, seed: int) -> Training:
-    counts, terms = corpus.counts(), corpus.terms.to_pylist()
-    model = LdaMulticore(
-        num_topics=k,
-        id2word=dict(enumerate(terms)),
-        workers=THREADS,
-        chunksize=_MINIBATCH // THREADS,
-        alpha=ALPHA_SUM / k,
-        eta=BETA,
-        offset=ONLINE_OFFSET,
-        eval_every=None,
-        dtype=np.float64,
-        random_state=seed,
-    )
-    for seen, stretch in _stretches(counts):
-        # update() adds the stretch to the corpus's size, which must stay the true one.
-        model.state.numdocs = counts.shape[0] - stretch.shape[0]
-        model.update(Sparse2Corpus(stretch, documents_columns=False))
-        yield seen, lambda: corpus.in_order(model.get_topics(), terms)
+    with TemporaryDirectory() as folder:
+        files = {"counts_file": f"{folder}/counts.npz", "topics_file": f"{folder}/topics.npy"}
+        sparse.save_npz(files["counts_file"], corpus.counts(), compressed=False)
+        with gensim_apart.started(
+            "lda",
+            **files,
+            stretch=_STRETCH,
+            num_topics=k,
+            workers=THREADS,
+            chunksize=_MINIBATCH // THREADS,
+            alpha=ALPHA_SUM / k,
+            eta=BETA,
+            offset=ONLINE_OFFSET,
+            random_state=seed,
+        ) as channel:
+
+            def ask(order: str) -> int:
+                channel.send(order)
+                return channel.receive()
+
+            def topics() -> np.ndarray:
+                ask("save")
+                return corpus.in_order(np.load(files["topics_file"]), corpus.terms.to_pylist())
+
+            while True:
+                yield ask("train"), topics
 
 
 def train_sklearn(corpus: Corpus, k: int, seed: int) -> Training:

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from vaderSentiment import vaderSentiment as reference
 
-from textmine_spark.sentiments import vader
 from textmine_spark.sentiments.vader import score_texts
 
 ANALYZER = reference.SentimentIntensityAnalyzer()
@@ -110,13 +109,9 @@ class TestExact:
     def test_equals_vader_on_characters_of_odd_case_or_spacing(self, character):
         assert disagreements([f"{character}IND soup", f"{character} GOOD", f"A{character} GOOD"]) == []
 
-    @pytest.mark.parametrize(
-        ("compensates", "expected"), [(False, 0.0), (True, 0.0752)], ids=["3.11", "3.12"]
-    )
-    def test_follows_pythons_sum_where_values_cancel(self, monkeypatch, compensates, expected):
+    def test_follows_pythons_sum_where_values_cancel(self):
         assert disagreements(["moan fav blame!"]) == []
-        monkeypatch.setattr(vader, "_PYTHON_COMPENSATES_SUMS", compensates)
-        assert score("moan fav blame!", exact=True) == expected
+        assert score("moan fav blame!", exact=True) == 0.0752
         assert score("moan fav blame!") == 0.0
 
     def test_counts_a_text_as_one_sentence(self):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -17,8 +17,6 @@ from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
 from textmine_spark.sentiments.lexicon_files import read_lexicon
 from textmine_spark.text.list_files import read_stop_list
-
-Checked = TypeVar("Checked", bound=Options)
 
 _MAKES_A_MODEL = ("topics", "tf-idf")
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
@@ -60,16 +58,16 @@ class Pipeline:
     steps: list[Step]
 
     @classmethod
-    def from_file(cls, path: str | Path, variables: Mapping[str, Any]) -> "Pipeline":
+    def from_file(cls, path: str | Path, variables: Mapping[str, Any]) -> Pipeline:
         return cls.check(*read_pipeline_file(path, variables))
 
     @classmethod
-    def from_mapping(cls, values: Mapping[str, Any], variables: Mapping[str, Any]) -> "Pipeline":
+    def from_mapping(cls, values: Mapping[str, Any], variables: Mapping[str, Any]) -> Pipeline:
         faults: list[str] = []
         return cls.check(with_variables(dict(values), variables, faults), faults)
 
     @classmethod
-    def check(cls, values: Mapping[str, Any], earlier_faults: Iterable[str] = ()) -> "Pipeline":
+    def check(cls, values: Mapping[str, Any], earlier_faults: Iterable[str] = ()) -> Pipeline:
         faults = list(earlier_faults)
         values = _plain_keys(values, "", faults)
         settings = _checked(PipelineOptions, values, "", faults)
@@ -161,7 +159,7 @@ def _valid(options: type[Options], values: dict[str, Any], place: str, faults: l
     return values if _checked(options, values, place, faults) else {}
 
 
-def _checked(
+def _checked[Checked: Options](
     options: type[Checked], values: Mapping[str, Any], place: str, faults: list[str]
 ) -> Checked | None:
     try:

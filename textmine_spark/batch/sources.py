@@ -1,7 +1,7 @@
 """The input as steps need it. Steps that agree share one preparation and one tokenisation."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -13,8 +13,6 @@ from textmine_spark.options.reading import Preparation
 from textmine_spark.options.text import TokenOptions
 from textmine_spark.preparing.documents import Prepared, prepared
 
-Made = TypeVar("Made")
-
 
 class Sources:
     def __init__(self, rows: DataFrame) -> None:
@@ -23,7 +21,7 @@ class Sources:
         self.models: dict[str, TokenModel] = {}
         self._made: dict[tuple[object, ...], Any] = {}
 
-    def once(self, key: tuple[object, ...], make: Callable[[], Made]) -> Made:
+    def once[Made](self, key: tuple[object, ...], make: Callable[[], Made]) -> Made:
         if key not in self._made:
             self._made[key] = make()
         return self._made[key]

@@ -15,6 +15,9 @@ from textmine_spark.options.reading import PrepareOptions
 from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.version import __version__
 
+# Lazy, so that help and faults in the settings come at once.
+lazy from textmine_spark.cli.execute import execute
+
 _LENIENT = {"ignore_unknown_options": True}
 _QUIET = click.Option(["--quiet"], is_flag=True, help="Show only notices and errors.")
 
@@ -90,8 +93,5 @@ def _run_file(file: str, pairs: tuple[str, ...], quiet: bool, **overrides: str |
 
 
 def _execute(pipeline: Pipeline, quiet: bool) -> None:
-    # Imported late, so that help and faults in the settings come at once.
-    from textmine_spark.cli.execute import execute
-
     logging.getLogger("textmine_spark").setLevel(logging.WARNING if quiet else logging.INFO)
     execute(pipeline, quiet)

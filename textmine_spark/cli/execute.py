@@ -2,6 +2,7 @@
 
 import logging
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from importlib import import_module
@@ -31,6 +32,8 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
     # PySpark logs a failed query's whole stack, and then raises it too.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         logging.getLogger(name).disabled = True
+    # The steps pass Arrow batches, never pandas objects.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     try:
         with stage("Starting Spark"), ThreadPoolExecutor(1) as meanwhile:
             runner = meanwhile.submit(import_module, "textmine_spark.batch.runner")

@@ -31,7 +31,7 @@ class OptionsEstimator(Estimator, DefaultParamsReadable, DefaultParamsWritable):
         self._setDefault(**{name: field.default for name, field in self.options_class.model_fields.items()})
         self.setParams(**values)
 
-    def setParams(self, **values: Any) -> "OptionsEstimator":
+    def setParams(self, **values: Any) -> OptionsEstimator:
         """Change options, and check them at once."""
         checked = self.options_class.check({**self._given(), **values})
         for name in values:

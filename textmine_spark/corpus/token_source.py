@@ -31,7 +31,7 @@ class TokenSource:
     remove: tuple[str, ...] = ()
 
     @classmethod
-    def for_options(cls, documents: DataFrame, options: TokenOptions) -> "TokenSource":
+    def for_options(cls, documents: DataFrame, options: TokenOptions) -> TokenSource:
         """Tokens that are there already serve. Options change only what they name of those tokens' rules."""
         text, earlier = text_field(documents), cls._earlier(documents, options.text)
         given = options.model_dump(include=set(TokenizeOptions.model_fields), exclude_unset=True)
@@ -54,7 +54,7 @@ class TokenSource:
     @classmethod
     def for_model(
         cls, documents: DataFrame, rules: TextRules | None, patterns: Sequence[str], text_option: str | None
-    ) -> "TokenSource":
+    ) -> TokenSource:
         """New documents are cleaned and cut by the rules that the model was fitted with."""
         earlier, text = cls._earlier(documents, text_option), text_field(documents)
         remove = tuple(pattern for pattern in patterns if pattern not in removed_from(documents))

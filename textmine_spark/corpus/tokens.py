@@ -114,7 +114,7 @@ class KeptTokens(Tokens):
         results = (column(f"textmine {name}").alias(name) for name in schema.names)
         return self.map(visit, layout, self.fields.names).select(*beside(self.fields, schema.names), *results)
 
-    def in_one_wave(self) -> "KeptTokens":
+    def in_one_wave(self) -> KeptTokens:
         """The same tokens in one task for each core, for work whose tasks each have a large result."""
         fewer = copy(self)
         fewer._packed = self._packed.coalesce(self.spark.sparkContext.defaultParallelism)

@@ -2,27 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: it lets LLVM reorder sums, and results would then differ between CPUs.
 _SETTINGS = {"nogil": True, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk."""
     return _cached(numba.njit(**_SETTINGS)(function))
 
 
-def bare_kernel(function: Function) -> Function:
+def bare_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that allocates nothing, so its arrays need no reference counting."""
     return _cached(numba.njit(_nrt=False, **_SETTINGS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A piece of a hot loop, merged into its callers. It may not allocate."""
     return cast(Function, numba.njit(_nrt=False, forceinline=True, **_SETTINGS)(function))
 

@@ -4,13 +4,11 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from textmine_spark.errors import SettingsError, did_you_mean
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Options(BaseModel):
@@ -47,7 +45,7 @@ class Options(BaseModel):
                 yield f"Option '{name}' {wanted}, not {given!r:.80}.{did_you_mean(str(given), choices)}"
 
 
-def takes(options: type[Options]) -> Callable[[Function], Function]:
+def takes[Function: Callable[..., Any]](options: type[Options]) -> Callable[[Function], Function]:
     """Show the fields of `options` in the signature and help of a function that ends in `**options`."""
 
     def describe(function: Function) -> Function:

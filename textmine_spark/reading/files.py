@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -66,7 +67,8 @@ def find_files(
         is_file = matches[0].uri == base and not matches[0].is_folder
         named += found.files[known:] if is_file else []
         bases.append(posixpath.dirname(base) if is_file else base)
-    found.base = posixpath.commonprefix([f"{base}/" for base in bases]).rpartition("/")[0]
+    levels = zip(*(base.split("/") for base in bases), strict=False)
+    found.base = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))
     _one_kind_of_table(found)
     _choose(found, named, asked, apart)
     return found

@@ -58,7 +58,7 @@ def read_parquet(spark: SparkSession, uris: list[str], with_places: bool) -> Dat
     with _enabled(spark, _WHILE_OPENING):
         try:
             return read(uris)
-        except (PySparkException, Py4JJavaError):
+        except PySparkException, Py4JJavaError:
             pass
         # Spark merges only equal types, and does not say which column or file is at fault.
         alike: dict[StructType, list[str]] = defaultdict(list)

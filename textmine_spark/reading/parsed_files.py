@@ -71,8 +71,8 @@ def read_parsed(spark: SparkSession, found: CorpusFiles, parser: Parser, facts: 
 def _require_heap(spark: SparkSession, file: Entry) -> None:
     """A local Spark that runs out of heap ends without a word."""
     context = spark.sparkContext
-    setting = f"spark.{'driver' if context.master.partition('[')[0] == 'local' else 'executor'}.memory"
-    heap = context._jsc.sc().conf().getSizeAsMb(setting, "1g") * 2**20  # type: ignore[union-attr]
+    setting = f"spark.{'driver' if str(context.master).partition('[')[0] == 'local' else 'executor'}.memory"
+    heap = context._jsc.sc().conf().getSizeAsMb(setting, "1g") * 2**20
     if (needed := _COPIES_IN_HEAP * file.size) > heap:
         raise InputError(
             f"{shown(file.uri)} is one document of {file.size // 10**6:,} MB. Set {setting} to "

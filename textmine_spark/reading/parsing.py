@@ -60,7 +60,7 @@ class Summary:
         self.places[key] = min(self.places.get(key, place), place)
         self.forms[key] = common_forms(self.forms.get(key), forms)
 
-    def add(self, other: "Summary") -> None:
+    def add(self, other: Summary) -> None:
         self.files += other.files
         self.records += other.records
         for key, place in other.places.items():

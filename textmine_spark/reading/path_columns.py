@@ -32,7 +32,7 @@ class PathColumns:
     from_patterns: dict[str, Column]
 
     @classmethod
-    def of(cls, found: CorpusFiles, options: ReadOptions) -> "PathColumns":
+    def of(cls, found: CorpusFiles, options: ReadOptions) -> PathColumns:
         patterns, order = options.path_pattern, options.date_order
         return cls(_from_folders(found, order), _from_patterns(found, patterns, order) if patterns else {})
 

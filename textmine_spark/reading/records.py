@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import pyarrow as pa
 
@@ -11,8 +10,6 @@ from textmine_spark.corpus.columns import look_up
 from textmine_spark.errors import InputError
 from textmine_spark.options.reading import ReadOptions
 from textmine_spark.storage.text_files import decoded
-
-Item = TypeVar("Item")
 
 BATCH_CHARACTERS = 2**23
 
@@ -63,7 +60,7 @@ def one_of(names: Iterable[str], expected: tuple[str, ...]) -> str | None:
     return next(filter(None, (look_up(names, name) for name in expected)), None)
 
 
-def in_batches(items: Iterable[tuple[int, Item]]) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[tuple[int, Item]]) -> Iterator[list[Item]]:
     """Each item comes after its number of characters."""
     batch, filled = [], 0
     for size, item in items:

@@ -1,7 +1,5 @@
 """VADER sentiment scores for a batch of texts."""
 
-import sys
-
 import numpy as np
 import pyarrow as pa
 
@@ -13,8 +11,6 @@ from textmine_spark.sentiments.vader_lexicon import tables
 from textmine_spark.sentiments.vader_spelling import binary_buffers, spell_exactly, spell_plainly
 
 _FIELDS = ["score", "positive", "neutral", "negative", "sentences", "words", "matches"]
-# vaderSentiment calls sum(), so where values cancel out its score depends on the version of Python.
-_PYTHON_COMPENSATES_SUMS = sys.version_info >= (3, 12)
 
 
 def score_texts(texts: pa.Array, exact: bool, excluded: tuple[str, ...] = ()) -> pa.StructArray:
@@ -26,7 +22,8 @@ def score_texts(texts: pa.Array, exact: bool, excluded: tuple[str, ...] = ()) ->
     """
     words, weights = tables(excluded)
     tokens, sentences, text_ends = _tokenize(texts, exact, words)
-    summaries = _summarize(tokens, sentences, weights, compensated=exact and _PYTHON_COMPENSATES_SUMS)
+    # vaderSentiment calls sum(), which compensates for rounding.
+    summaries = _summarize(tokens, sentences, weights, compensated=exact)
     scores = np.empty((4, len(texts)))
     pool_sentences(summaries, text_ends, scores)
     bounds = np.append(0, sentences[:, TOKENS_END])[np.append(0, text_ends)]

@@ -1,12 +1,11 @@
 """Arrays as single binary values, which Spark moves far faster than rows."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-Bytes: TypeAlias = bytes | memoryview | pa.Buffer
+type Bytes = bytes | memoryview | pa.Buffer
 
 
 def pack_arrays(*arrays: np.ndarray) -> bytes:

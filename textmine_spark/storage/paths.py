@@ -45,13 +45,13 @@ class HadoopPath:
             files = files.getRawFileSystem()
         return cls(spark, files.makeQualified(path).toString(), files)
 
-    def __truediv__(self, name: str) -> "HadoopPath":
+    def __truediv__(self, name: str) -> HadoopPath:
         return self.at(f"{self.uri.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
         return shown(self.uri)
 
-    def at(self, uri: str) -> "HadoopPath":
+    def at(self, uri: str) -> HadoopPath:
         """Another path on the same file system."""
         return HadoopPath(self.spark, uri, self._files)
 
@@ -59,7 +59,7 @@ class HadoopPath:
     def _java(self) -> Any:
         return _java_class(self.spark)(self.uri)
 
-    def holds(self, other: "HadoopPath") -> bool:
+    def holds(self, other: HadoopPath) -> bool:
         return f"{other.uri}/".startswith(f"{self.uri.rstrip('/')}/")
 
     def exists(self) -> bool:
@@ -86,7 +86,7 @@ class HadoopPath:
             if not self._files.mkdirs(self._java):
                 raise InputError(f"Cannot create the folder {self}. Check the path and its permissions.")
 
-    def move_to(self, target: "HadoopPath") -> None:
+    def move_to(self, target: HadoopPath) -> None:
         """Move a file. Only a local file system replaces an existing target."""
         with _explained("write", target.uri):
             if not self._files.rename(self._java, target._java):
@@ -120,7 +120,7 @@ class HadoopPath:
         with self.reading() as file:
             try:
                 return json.loads(file.read_bytes())
-            except (ValueError, IsADirectoryError):
+            except ValueError, IsADirectoryError:
                 return None
 
     @contextmanager

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,7 +22,7 @@ from textmine_spark.version import __version__
 
 FORMAT = 1
 
-Table: TypeAlias = DataFrame | Computed | pa.Table
+type Table = DataFrame | Computed | pa.Table
 
 _PART = re.compile(r"part-\d+-textmine-[0-9a-f]{32}\.parquet")
 _MANIFEST = re.compile(r"_manifest-(\d+)\.json")
@@ -127,7 +127,7 @@ def read_small_table(folder: HadoopPath) -> pa.Table:
     with (folder / (read_manifest(folder) or {})["files"][0]).reading() as file:
         try:
             return pq.read_table(file)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             raise InputError(f"{folder} is damaged: its Parquet file cannot be read.") from None
 
 

@@ -47,7 +47,7 @@ def split_chapters(texts: pa.Array, pattern: str, has_contents: bool = False) ->
         for text, spans in zip(strings, find_spans(strings, pattern), strict=True)
     ]
     if has_contents:
-        starts = list(map(_without_contents, strings, starts))
+        starts = list(map(_without_contents, strings, starts, strict=False))
     has_front = np.array(
         [not len(at) or bool(text[: at[0]].strip()) for text, at in zip(strings, starts, strict=True)]
     )

@@ -68,12 +68,12 @@ class TokenLists:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
-    def slice(self, start: int, documents: int) -> "TokenLists":
+    def slice(self, start: int, documents: int) -> TokenLists:
         offsets = self.offsets[start : start + documents + 1]
         codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
         return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
 
-    def among(self, chosen: Sequence[str]) -> "TokenLists":
+    def among(self, chosen: Sequence[str]) -> TokenLists:
         """With the empty term in the place of all but these."""
         terms = pa.array(["", *chosen], pa.string())
         numbers = pc.index_in(self.terms, terms).fill_null(0).to_numpy()

@@ -67,7 +67,7 @@ def terms_of(entries: list[str], rules: TextRules) -> list[str | None]:
             return tokens[0]
         return " ".join(tokens) if len(tokens) == size and size in rules.ngrams else None
 
-    return list(map(term, spelled, sizes))
+    return list(map(term, spelled, sizes, strict=False))
 
 
 def lists_of(texts: pa.Array, terms: pa.Array, codes: np.ndarray, offsets: np.ndarray) -> TokenLists:

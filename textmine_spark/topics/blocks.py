@@ -35,7 +35,7 @@ class Block:
         return cls(*unpack_arrays(data))
 
     @classmethod
-    def joining(cls, blocks: Sequence["Block"]) -> Self:
+    def joining(cls, blocks: Sequence[Block]) -> Self:
         parts = zip(*((block.keys, block.lengths, block.words[:-1]) for block in blocks), strict=True)
         return cls.of(*map(np.concatenate, parts))
 
@@ -50,11 +50,11 @@ class Block:
     def to_bytes(self) -> bytes:
         return pack_arrays(self.keys, self.offsets, self.words)
 
-    def take(self, documents: np.ndarray) -> "Block":
+    def take(self, documents: np.ndarray) -> Block:
         words, offsets = take_lists(self.words, self.offsets, documents)
         return Block.of(self.keys[documents], np.diff(offsets), words)
 
-    def excerpt(self, one_in: int) -> "Block":
+    def excerpt(self, one_in: int) -> Block:
         """About one in so many documents, chosen by other bits of their keys than their groups are."""
         return self.take(np.flatnonzero((self.keys >> 32) % one_in == 0))
 

@@ -23,10 +23,10 @@ class Priors:
     beta: float
 
     @classmethod
-    def of(cls, alpha: list[float], beta: float) -> "Priors":
+    def of(cls, alpha: list[float], beta: float) -> Priors:
         return cls(np.array(alpha, np.float32), float(np.float32(beta)))
 
-    def refitted(self, documents: np.ndarray, cells: np.ndarray, totals: np.ndarray, terms: int) -> "Priors":
+    def refitted(self, documents: np.ndarray, cells: np.ndarray, totals: np.ndarray, terms: int) -> Priors:
         """Take Minka's fixed-point steps. `documents` and `cells` are histograms; `totals` is by topic."""
         *by_topic, lengths = np.ascontiguousarray(documents.T)
         sizes = np.zeros(BINS, np.int64)

@@ -31,7 +31,7 @@ class Tally:
     fit: int = 0
     histogram: np.ndarray | None = None
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.fit += other.fit
         if other.histogram is not None:
             self.histogram = other.histogram if self.histogram is None else self.histogram + other.histogram

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Self, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Self
 
 
 class Threads:
@@ -20,7 +17,9 @@ class Threads:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
 
-    def share(self, work: Callable[[Iterable[Item]], Result], items: list[Item]) -> list[Result]:
+    def share[Item, Result](
+        self, work: Callable[[Iterable[Item]], Result], items: list[Item]
+    ) -> list[Result]:
         """Call `work` once on each thread, the caller's too. They draw from `items` until none is left."""
         workers = min(self.count, len(items))
         if workers <= 1:
