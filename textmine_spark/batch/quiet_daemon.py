@@ -4,6 +4,7 @@ Spark hangs up on workers that idle for a minute, as they do while the driver sa
 report that to Spark, and prints a traceback when it cannot.
 """
 
+import os
 from socket import socket
 
 from pyspark import daemon
@@ -15,7 +16,8 @@ def _serve_task_or_leave(sock: socket, authenticated: bool) -> int:
     try:
         return _serve_task(sock, authenticated)
     except BrokenPipeError:
-        return 1
+        # Returning would close the stream, and Python would report that this fails too.
+        os._exit(1)
 
 
 if __name__ == "__main__":
