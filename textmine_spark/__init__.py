@@ -8,6 +8,8 @@ from textmine_spark.version import __version__
 lazy from textmine_spark.batch.runner import run
 lazy from textmine_spark.batch.session import start_spark
 lazy from textmine_spark.corpus.tokenize import tokenize
+lazy from textmine_spark.exports.exporting import export
+lazy from textmine_spark.findings.functions import choose_k, compare, describe, effects, judge, wording
 lazy from textmine_spark.preparing.documents import prepare
 lazy from textmine_spark.reading.corpus import read_corpus
 lazy from textmine_spark.saved import apply, load_model
@@ -33,8 +35,14 @@ __all__ = [
     "TfIdfModel",
     "__version__",
     "apply",
+    "choose_k",
+    "compare",
     "count",
+    "describe",
     "distinctive",
+    "effects",
+    "export",
+    "judge",
     "load_model",
     "matrix",
     "pairs",
@@ -51,4 +59,5 @@ __all__ = [
     "stop_words",
     "tf_idf",
     "tokenize",
+    "wording",
 ]

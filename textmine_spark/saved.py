@@ -26,6 +26,14 @@ def load_model(spark: SparkSession, path: str | Path) -> TokenModel:
     return _CLASS_OF[stored.kind].from_stored(stored)
 
 
+def require_topics(model: object) -> LDAModel:
+    if not isinstance(model, LDAModel):
+        raise InputError(
+            f"This needs a topic model, not a {getattr(model, 'kind', type(model).__name__)} one."
+        )
+    return model
+
+
 @takes(TransformOptions)
 def apply(documents: DataFrame, model: TokenModel | str | Path, **options: Any) -> DataFrame:
     """Give new documents their topics or tf-idf weights, under a model or the folder that it is saved in."""

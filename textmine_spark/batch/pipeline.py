@@ -13,12 +13,13 @@ from textmine_spark.errors import SettingsError, did_you_mean
 from textmine_spark.options.base import Location, OneOrMore, Options
 from textmine_spark.options.reading import Preparation, PrepareOptions, ReadOptions
 from textmine_spark.options.sentiment import BUILT_IN, SentimentOptions
-from textmine_spark.options.steps import STEP_OPTIONS, ApplyOptions
+from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
+from textmine_spark.options.topics import TopicOptions
 from textmine_spark.sentiments.lexicon_files import read_lexicon
-from textmine_spark.text.list_files import read_stop_list
+from textmine_spark.text.list_files import read_named_lists, read_stop_list
 
-_MAKES_A_MODEL = ("topics", "tf-idf")
+_MAKES_A_MODEL = ("topics", "choose-k", "label", "tf-idf")
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
 
 
@@ -140,8 +141,8 @@ def _step(
     options = _checked(STEP_OPTIONS[kind], values, place, faults)
     shared = options.model_dump(include=set(Preparation.model_fields), exclude_unset=True) if options else {}
     preparation = _checked(Preparation, preparing | shared, place, faults)
-    if isinstance(options, ApplyOptions) and kinds.get(options.model, "topics") not in _MAKES_A_MODEL:
-        faults.append(f"{place}The step '{options.model}' makes no model.")
+    if kinds.get(model := getattr(options, "model", ""), "topics") not in _MAKES_A_MODEL:
+        faults.append(f"{place}The step '{model}' makes no model.")
     kinds[name] = kind
     return Step(name, kind, options, preparation) if options and preparation else None
 
@@ -168,6 +169,8 @@ def _checked[Checked: Options](
             read_stop_list(file)
         if isinstance(checked, SentimentOptions) and checked.lexicon not in BUILT_IN:
             read_lexicon(checked.lexicon)
+        if isinstance(checked, TopicOptions):
+            read_named_lists(checked.seed_words)
         return checked
     except SettingsError as error:
         faults += [place + fault for fault in error.faults]

@@ -14,10 +14,10 @@ from pyspark.sql import functions as F
 from textmine_spark.batch.accounts import Account
 from textmine_spark.batch.pipeline import Pipeline, Step
 from textmine_spark.batch.record import RunRecord, recording
+from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Result
 from textmine_spark.batch.sources import Sources, StepInput
-from textmine_spark.batch.steps import LEFT_OUT, RESCUED_MODEL, STEPS, Result, check_columns
+from textmine_spark.batch.steps import STEPS, check_columns
 from textmine_spark.errors import InputError, TextmineError
-from textmine_spark.options.steps import ApplyOptions
 from textmine_spark.progress import stage
 from textmine_spark.reading.inputs import Input
 from textmine_spark.saved import load_model
@@ -66,18 +66,19 @@ def _run_steps(
         with stage("Opening the input"):
             needs = [step.preparation for step in pipeline.steps]
             texts, ids = [need.text for need in needs], [need.id for need in needs]
-            sources = Sources(source.rows(texts, ids, any(need.join_by for need in needs)))
+            in_order = any(step.preparation.join_by or step.kind == "export" for step in pipeline.steps)
+            sources = Sources(source.rows(texts, ids, in_order), pipeline.settings.input[0], out)
         for number, step in enumerate(pipeline.steps):
-            check_columns(StepInput(sources, step.preparation), step.options)
             earlier = [other.name for other in pipeline.steps[:number]]
-            if isinstance(step.options, ApplyOptions) and step.options.model not in earlier:
-                sources.models[step.options.model] = load_model(spark, step.options.model)
+            if (model := getattr(step.options, "model", None)) and model not in (*earlier, *sources.models):
+                sources.models[model] = load_model(spark, model)
+            check_columns(StepInput(sources, step.preparation, step.name), step.options)
     with closing(sources):
         for step in pipeline.steps:
-            given = StepInput(sources, step.preparation)
+            given = StepInput(sources, step.preparation, step.name)
             settings = step.preparation.model_dump(mode="json", exclude_defaults=True)
             settings |= step.options.model_dump(mode="json")
-            if "model" in settings:
+            if settings.get("model"):
                 settings["model"] = shown(settings["model"])
             entry: dict[str, Any] = {
                 "name": step.name,
@@ -90,9 +91,10 @@ def _run_steps(
             started = time.monotonic()
             with recording(entry):
                 result = STEPS[step.kind].run(given, step.options)
-                entry |= {"prepared": given.prepared.facts} if given.prepared.facts else {}
+                entry |= {"prepared": given.facts} if given.facts else {}
                 entry |= _publish(step, result, out / step.name) | result.facts
             entry |= {"outcome": "done", "seconds": round(time.monotonic() - started, 2)}
+            sources.steps_done.append(step.name)
             if result.model:
                 sources.models[step.name] = result.model
 
@@ -111,11 +113,11 @@ def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
 
 def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
     """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
-    tables = dict(result.tables)
+    tables, account = dict(result.tables), None
     if LEFT_OUT in tables:
         account = Account(cast(DataFrame, tables[LEFT_OUT]), result.summed)
         tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
-    else:
+    elif "documents" in tables:
         account = Account(cast(DataFrame, tables["documents"]), result.summed)
         tables["documents"] = account.observed
     with staging_in(folder) as staging:
@@ -140,4 +142,6 @@ def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
     published = [*tables, *["model"] * bool(result.model)]
     for name in set(STEPS[step.kind].folders) - set(published):
         withdraw(folder / name)
-    return {**account.to_json(), "results": [f"{step.name}/{name}" for name in published]}
+    return (account.to_json() if account else {}) | {
+        "results": [f"{step.name}/{name}" for name in (*result.files, *published)]
+    }

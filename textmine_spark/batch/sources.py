@@ -5,19 +5,24 @@ from typing import Any
 
 from pyspark.sql import DataFrame
 
+from textmine_spark.corpus.documents import default_text
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.corpus.tokenize import settled
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
-from textmine_spark.options.reading import Preparation
-from textmine_spark.options.text import TokenOptions
+from textmine_spark.options.reading import Preparation, ReadOptions
+from textmine_spark.options.text import ColumnOptions, TokenOptions
 from textmine_spark.preparing.documents import Prepared, prepared
+from textmine_spark.preparing.selecting import selected
+from textmine_spark.reading.inputs import Input
+from textmine_spark.storage.paths import HadoopPath
 
 
 class Sources:
-    def __init__(self, rows: DataFrame) -> None:
-        self.rows = rows
-        # The models of the steps that have run, by name.
+    def __init__(self, rows: DataFrame, location: str, out: HadoopPath) -> None:
+        self.rows, self.location, self.out = rows, location, out
+        self.steps_done: list[str] = []
+        # Stored models by their location, and those of the steps that have run by name.
         self.models: dict[str, TokenModel] = {}
         self._made: dict[tuple[object, ...], Any] = {}
 
@@ -35,17 +40,27 @@ class Sources:
 class StepInput:
     """One step's view of the sources."""
 
-    def __init__(self, sources: Sources, preparation: Preparation) -> None:
-        self.sources, self.preparation = sources, preparation
+    def __init__(self, sources: Sources, preparation: Preparation, name: str) -> None:
+        self.sources, self.preparation, self.folder = sources, preparation, sources.out / name
+        # What the preparation did, once the step has asked for its documents.
+        self.facts: dict[str, Any] = {}
 
     @property
     def _key(self) -> str:
         # Only a split depends on the language.
-        return self.preparation.model_dump_json(exclude=None if self.preparation.unit else {"language"})
+        named = self.preparation.model_copy(update={"text": self._text})
+        return named.model_dump_json(exclude=None if self.preparation.unit else {"language"})
+
+    @property
+    def _text(self) -> str | None:
+        """A model names the column that its fit found by default."""
+        return self.preparation.text or default_text(self.sources.rows)
 
     @property
     def prepared(self) -> Prepared:
-        return self.sources.once((self._key,), lambda: prepared(self.sources.rows, self.preparation))
+        made = self.sources.once((self._key,), lambda: prepared(self.sources.rows, self.preparation))
+        self.facts = made.facts
+        return made
 
     @property
     def documents(self) -> DataFrame:
@@ -57,3 +72,25 @@ class StepInput:
 
     def kept(self, tokens: Tokens) -> KeptTokens:
         return self.sources.once((self._key, tokens.source, "kept"), lambda: KeptTokens(tokens))
+
+    def tokens_for(self, model: TokenModel, options: ColumnOptions) -> KeptTokens:
+        """The model's patterns clean each work before it is split, as they did in the fit."""
+        columns = model.with_fitted_columns(options, self.sources.rows)
+        fitted = {
+            "text": columns.text,
+            "id": columns.id,
+            "language": model.rules.language if model.rules else "en",
+        }
+        remove = tuple(dict.fromkeys([*model.removes, *self.preparation.remove]))
+        self.preparation = self.preparation.model_copy(update={**fitted, "remove": remove})
+        source = TokenSource.for_model(self.documents, model.rules, model.removes, columns.text)
+        return self.kept(Tokens(self.documents, source))
+
+    def table(self, location: str | None = None) -> DataFrame:
+        """Rows that need hold no text: the input's, or those at a location or in an earlier step's table."""
+        sources, condition = self.sources, self.preparation.where
+        if not location:
+            return selected(sources.rows, condition, self.facts) if condition else sources.rows
+        if location.partition("/")[0] in sources.steps_done:
+            location = (sources.out / location).uri
+        return Input(sources.out.spark, [location], ReadOptions()).rows([None], [], in_order=True)

@@ -1,26 +1,21 @@
 """Each step as the runner sees it: from the input and its options, to named tables and perhaps a model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
-from pyspark.sql import DataFrame
-
+from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Definition, Result
 from textmine_spark.batch.sources import StepInput
+from textmine_spark.batch.topic_steps import TOPIC_STEPS
 from textmine_spark.corpus.columns import find_column
 from textmine_spark.corpus.documents import statuses_of_texts, text_columns
-from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.phrases import find_phrases
-from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.corpus.tokenize import token_table
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.corpus.units import grouping_columns, units_by
-from textmine_spark.options import terms
+from textmine_spark.options import findings, terms
+from textmine_spark.options.formulas import parse_formula
 from textmine_spark.options.sentiment import SentimentOptions
-from textmine_spark.options.steps import ApplyOptions, IngestOptions, TransformOptions
+from textmine_spark.options.steps import ApplyOptions, IngestOptions
 from textmine_spark.options.text import ColumnOptions, TokenOptions
-from textmine_spark.options.topics import TopicOptions
-from textmine_spark.saved import load_model
 from textmine_spark.sentiments.scores import COVERAGE
 from textmine_spark.sentiments.summaries import Summaries
 from textmine_spark.storage.published import Table
@@ -31,44 +26,26 @@ from textmine_spark.terms.matrix import matrix_tables
 from textmine_spark.terms.pairs import pair_table
 from textmine_spark.terms.suggestions import suggestion_table
 from textmine_spark.terms.tf_idf import TfIdfModel, fit_tf_idf
-from textmine_spark.topics.lda import fit_topics
-
-# A step without a row for each document gives every document's status under this name.
-# The runner keeps only the rows of those without a result.
-LEFT_OUT = "left_out"
-RESCUED_MODEL = "rescued-model"
-
-
-@dataclass
-class Result:
-    tables: dict[str, Table]
-    model: TokenModel | None = None
-    facts: dict[str, Any] = field(default_factory=dict)
-    # Columns of the table with the statuses, whose sums go on record.
-    summed: tuple[str, ...] = ()
-    # Tables that are made from `documents` once that is written.
-    derived: dict[str, Callable[[DataFrame], DataFrame]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Definition:
-    run: Callable[[StepInput, Any], Result]
-    # All that it may publish, so that the runner can check the folders first.
-    folders: tuple[str, ...]
 
 
 def check_columns(given: StepInput, options: ColumnOptions) -> None:
     """Find a missing column before any step has spent time."""
-    if isinstance(options, ApplyOptions):
+    if isinstance(options, ApplyOptions | findings.LabelOptions | findings.ExportOptions):
         return
+    if isinstance(options, findings.StudyOptions | findings.ShareOptions):
+        # A stored model tells where the text is, and so the step itself looks. It starts at once.
+        if not options.model or options.model in given.sources.models:
+            return
     documents = given.documents
     if isinstance(options, TokenOptions):
         grouping_columns(tokens := given.tokens(options), getattr(options, "by", ()))
         chosen_terms(getattr(options, "terms", ()), tokens)
-    if isinstance(options, SentimentOptions):
-        for option, name in [("over", options.over), *(("by", name) for name in options.by)]:
-            if name:
-                find_column(documents.columns, name, option)
+    named = [("over", getattr(options, "over", None)), *(("by", name) for name in getattr(options, "by", ()))]
+    if isinstance(options, findings.EffectOptions):
+        named += [("formula", variable.column) for variable in parse_formula(options.formula).variables]
+    for option, name in named:
+        if name:
+            find_column(documents.columns, name, option)
 
 
 def _of_tokens(tokens: Tokens, name: str, table: Table, **facts: Any) -> Result:
@@ -134,41 +111,18 @@ def _sentiment(given: StepInput, options: SentimentOptions) -> Result:
         result.tables["words"] = summaries.words()
     if options.by:
         result.derived["groups"] = summaries.groups
-    if summaries.over:
+    if summaries.arc:
         result.derived["arcs"] = summaries.arcs
     return result
 
 
-def _topics(given: StepInput, options: TopicOptions) -> Result:
-    tokens = given.kept(given.tokens(options))
-    model = fit_topics(tokens, options)
-    tables = {
-        "summary": model.summary_table(),
-        "topic_terms": model.topic_terms_table(),
-        "documents": model.results_for(tokens, TransformOptions()),
-    }
-    facts = {"terms": len(model.terms), "beta": model.beta, **model.details["fit"]}
-    return Result(tables, model, facts, TOKEN_COUNTS)
-
-
 def _apply(given: StepInput, options: ApplyOptions) -> Result:
-    sources = given.sources
-    model = sources.models.get(options.model) or load_model(sources.rows.sparkSession, options.model)
-    settled = model.with_fitted_columns(options, sources.rows)
-    # The model's patterns clean each work before it is split, as they did in the fit.
-    fitted = {
-        "text": settled.text,
-        "id": settled.id,
-        "language": model.rules.language if model.rules else "en",
-    }
-    remove = tuple(dict.fromkeys([*model.removes, *given.preparation.remove]))
-    given.preparation = given.preparation.model_copy(update={**fitted, "remove": remove})
-    source = TokenSource.for_model(given.documents, model.rules, model.removes, settled.text)
-    tokens = given.kept(Tokens(given.documents, source))
+    model = given.sources.models[options.model]
+    tokens = given.tokens_for(model, options)
     if not isinstance(model, TfIdfModel):
-        return Result({"documents": model.results_for(tokens, settled)}, summed=TOKEN_COUNTS)
+        return Result({"documents": model.results_for(tokens, options)}, summed=TOKEN_COUNTS)
     statuses = status_table(tokens, model.terms["term"].combine_chunks())
-    return Result({"documents": model.weights_for(tokens, settled), LEFT_OUT: statuses}, summed=TOKEN_COUNTS)
+    return Result({"documents": model.weights_for(tokens, options), LEFT_OUT: statuses}, summed=TOKEN_COUNTS)
 
 
 STEPS = {
@@ -182,6 +136,6 @@ STEPS = {
     "pairs": Definition(_pairs, ("pairs", LEFT_OUT)),
     "matrix": Definition(_matrix, ("documents", "vocabulary")),
     "sentiment": Definition(_sentiment, ("documents", "words", "groups", "arcs")),
-    "topics": Definition(_topics, ("summary", "topic_terms", "documents", "model", RESCUED_MODEL)),
+    **TOPIC_STEPS,
     "apply": Definition(_apply, ("documents", LEFT_OUT)),
 }

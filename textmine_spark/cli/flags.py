@@ -14,7 +14,8 @@ def flag_for(name: str, field: FieldInfo) -> click.Option:
     if field.annotation is bool:
         return click.Option([f"--{flag}"], is_flag=True, default=None, help=told)
     if not field.is_required() and field.default not in (None, ()):
-        told += f" Default: {field.default[0] if isinstance(field.default, tuple) else field.default}."
+        shown = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+        told += f" Default: {shown}."
     is_list = get_origin(field.annotation) is tuple
     return click.Option([f"--{flag}"], metavar=_placeholder(field), multiple=is_list, help=told)
 

@@ -11,20 +11,23 @@ from textmine_spark.corpus.columns import column
 from textmine_spark.storage.paths import HadoopPath
 
 _LINES_SHOWN, _GROUPS_SHOWN, _TERMS_SHOWN, _SUGGESTIONS_SHOWN = 100, 24, 10, 30
+_CLEAR = 0.05
 
 
 def show_run(out: HadoopPath, record: dict[str, Any]) -> None:
     for step in record["steps"]:
-        documents = step["documents"]
-        left_out = "".join(f", {count:,} {status}" for status, count in documents["left_out"].items())
-        counts = f"{documents['read']:,} documents read, {documents['ok']:,} with a result{left_out}"
-        click.echo(f"\n{step['name']}: {counts}")
+        click.echo(f"\n{step['name']}: {_account(step['documents']) if 'documents' in step else 'done'}")
         for line in _findings(step, out / step["name"]):
             # A corpus could hold a terminal's control codes.
             click.echo("  " + "".join(filter(str.isprintable, line)))
         for result in step["results"]:
             click.echo(f"  {out / result}")
     click.echo(f"\nThe record of this run is {out / 'run.json'}")
+
+
+def _account(documents: dict[str, Any]) -> str:
+    left_out = "".join(f", {count:,} {status}" for status, count in documents["left_out"].items())
+    return f"{documents['read']:,} documents read, {documents['ok']:,} with a result{left_out}"
 
 
 def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
@@ -34,9 +37,36 @@ def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
     def table(name: str) -> DataFrame:
         return read_table(folder.spark, (folder / name).uri)
 
+    def rows(name: str) -> list[dict[str, Any]]:
+        return read_small_table(folder / name).to_pylist()
+
     match step["step"]:
-        case "topics":
-            return _topics(read_small_table(folder / "summary").to_pylist())
+        case "topics" | "label":
+            return _topics(rows("summary"))
+        case "choose-k":
+            better = step["better"]
+            scores = [
+                f"k = {row['k']}: {_measures({name: row[name] for name in better})}" for row in rows("scores")
+            ]
+            return [*scores, f"Better is: {', '.join(f'{way} for {name}' for name, way in better.items())}."]
+        case "judge":
+            return [
+                f"{_measures({row['measure']: row['value']})} ({row['better']} is better)"
+                for row in rows("overall")
+            ]
+        case "effects":
+            return _effects(rows("coefficients"))
+        case "describe":
+            return _leading(
+                table("terms").selectExpr("format_string('%4d', topic) topic", "term", "frex_rank"),
+                ["topic"],
+                "term",
+                "frex_rank",
+            )
+        case "wording":
+            return _leading(
+                terms := table("terms"), terms.columns[: terms.columns.index("term")], "term", "rank"
+            )
         case "sentiment" if step.get("words"):
             return [
                 f"The lexicon covers {step['matches'] / step['words']:.1%} of the {step['words']:,} words."
@@ -59,9 +89,24 @@ def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
 def _topics(summary: list[dict[str, Any]]) -> list[str]:
     lines = [
         f"{topic['topic']:>3} {topic['share']:6.1%}  {' '.join(topic['top_terms'][:_TERMS_SHOWN])}"
+        + (f"  [{label}]" if (label := topic.get("topic_label")) else "")
         for topic in summary[:_LINES_SHOWN]
     ]
     return lines + [f"and {len(summary) - _LINES_SHOWN:,} smaller topics"] * (len(summary) > _LINES_SHOWN)
+
+
+def _measures(values: dict[str, float | None]) -> str:
+    return ", ".join(
+        f"{name} {'unknown' if value is None else f'{value:.4g}'}" for name, value in values.items()
+    )
+
+
+def _effects(coefficients: list[dict[str, Any]]) -> list[str]:
+    clear = [row for row in coefficients if row["q_value"] < _CLEAR and row["covariate"] != "Intercept"]
+    return [
+        f"topic {row['topic']}, {row['covariate']}: {row['estimate']:+.3g} ({row['lower']:.3g} to {row['upper']:.3g})"
+        for row in sorted(clear, key=lambda row: row["p_value"])[:_GROUPS_SHOWN]
+    ] or [f"No effect has a q-value below {_CLEAR}."]
 
 
 def _leading(table: DataFrame, keys: list[str], term: str, rank: str, most: int = _TERMS_SHOWN) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType, StructField
+from pyspark.sql.types import ArrayType, AtomicType, NullType, StringType, StructField, StructType
 
 from textmine_spark.errors import InputError, did_you_mean, some_of
 
@@ -46,6 +46,14 @@ def find_column(names: list[str], name: str, option: str) -> str:
         f"There is no column '{name}' for the option '{option}'.{did_you_mean(name, names)} "
         f"The columns are: {listed}."
     )
+
+
+def single_valued(schema: StructType, names: Iterable[str], option: str) -> list[str]:
+    found = list(dict.fromkeys(find_column(schema.names, name, option) for name in names))
+    for name in found:
+        if not isinstance(kind := schema[name].dataType, AtomicType | NullType):
+            raise InputError(f"Cannot group by '{name}': it holds {kind.simpleString()}, not single values.")
+    return found
 
 
 def holds_tokens(field: StructField) -> bool:

@@ -11,7 +11,7 @@ from textmine_spark.corpus.documents import as_documents, chosen_text, removed_f
 from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.options.steps import TransformOptions
-from textmine_spark.options.text import TokenOptions
+from textmine_spark.options.text import ColumnOptions, TokenOptions
 from textmine_spark.storage.models import SavedModel, Stored
 from textmine_spark.text.rules import TextRules
 
@@ -45,7 +45,7 @@ class TokenModel(SavedModel):
         rules = details.pop("rules")
         return cls(stored.terms, rules and TextRules.from_json(rules), details)
 
-    def with_fitted_columns(self, options: TransformOptions, frame: DataFrame) -> TransformOptions:
+    def with_fitted_columns(self, options: ColumnOptions, frame: DataFrame) -> ColumnOptions:
         """Unless told otherwise, new documents have their text and ids where the fitted ones had them."""
         if not isinstance(frame, DataFrame) or chosen_text(frame):
             return options
@@ -55,11 +55,14 @@ class TokenModel(SavedModel):
         found = {name: value and look_up(frame.columns, value) for name, value in fitted.items()}
         return options.model_copy(update=found)
 
-    def apply_to(self, frame: DataFrame, options: TransformOptions) -> DataFrame:
+    def tokens_in(self, frame: DataFrame, options: ColumnOptions) -> Tokens:
+        """Cleaned and cut as the fitted documents were."""
         options = self.with_fitted_columns(options, frame)
         documents = as_documents(frame, options)
-        source = TokenSource.for_model(documents, self.rules, self.removes, options.text)
-        return self.results_for(Tokens(documents, source), options)
+        return Tokens(documents, TokenSource.for_model(documents, self.rules, self.removes, options.text))
+
+    def apply_to(self, frame: DataFrame, options: TransformOptions) -> DataFrame:
+        return self.results_for(self.tokens_in(frame, options), options)
 
     @abstractmethod
     def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame: ...

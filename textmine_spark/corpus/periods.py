@@ -14,6 +14,13 @@ def is_dated(kind: DataType) -> bool:
     return isinstance(kind, DateType | TimestampType | TimestampNTZType)
 
 
+def day_of(values: Column, kind: DataType) -> Column:
+    """In UTC, where a time has a zone."""
+    if isinstance(kind, TimestampType):
+        return F.date_from_unix_date(F.floor(F.unix_seconds(values) / 86_400))
+    return values.cast("date")
+
+
 def period_start(documents: DataFrame, name: str, values: Column, period: str) -> Column:
     """Of `values` from that column: a date, or a whole number for years. Weeks start on Monday, in UTC."""
     kind, own = documents.schema[name].dataType, column(name)
@@ -29,9 +36,7 @@ def period_start(documents: DataFrame, name: str, values: Column, period: str) -
             "column has dates only if all are spelled in one way, with four digits for the year. "
             "For 01/02/2024, set 'date_order'."
         )
-    if isinstance(kind, TimestampType):
-        values = F.date_from_unix_date(F.floor(F.unix_seconds(values) / 86_400))
-    day = values.cast("date")
+    day = day_of(values, kind)
     if period == "decade":
         return F.make_date(F.year(day) - F.pmod(F.year(day), 10), F.lit(1), F.lit(1))
     return day if period == "day" else F.trunc(day, period)

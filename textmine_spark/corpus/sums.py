@@ -1,16 +1,46 @@
-"""Large tables of integers that tasks add up. They travel as sparse rows, a `span` of cells in each."""
+"""Arrays that tasks add up. Large ones travel as sparse rows, a `span` of cells in each."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from textmine_spark.kernels.counts import add_cells, cells_other_than
 from textmine_spark.storage.computed import Batches
-from textmine_spark.storage.packing import pack_arrays, unpack_arrays
+from textmine_spark.storage.packing import Bytes, one_row, pack_arrays, packed_rows, unpack_arrays
 
+ARRAYS = "data binary"
 SPANS = "span int, data binary"
 SPAN_CELLS = 2**20
 
+# The driver gets no more results than this, however many tasks there are.
+_MOST_FETCHED = 8
 _SCHEMA = pa.schema({"span": pa.int32(), "data": pa.binary()})
+
+
+def packed_result(arrays: Iterable[np.ndarray]) -> Batches:
+    """A task's small arrays, as a row of the schema ARRAYS."""
+    yield one_row(data=pack_arrays(*(array.ravel() for array in arrays)))
+
+
+def totals_of(results: DataFrame) -> list[np.ndarray]:
+    """The flat sums of the tasks' `packed_result`."""
+
+    def add_up(batches: Batches) -> Batches:
+        if totals := _added(data for (data,) in packed_rows(batches)):
+            yield from packed_result(totals)
+
+    if results.sparkSession.sparkContext.defaultParallelism > _MOST_FETCHED:
+        results = results.repartition(_MOST_FETCHED).mapInArrow(add_up, ARRAYS)
+    return _added(data for (data,) in results.collect())
+
+
+def _added(results: Iterable[Bytes]) -> list[np.ndarray]:
+    totals: list[np.ndarray] = []
+    for arrays in map(unpack_arrays, results):
+        totals = list(map(np.add, totals, arrays)) if totals else arrays
+    return totals
 
 
 def spans_of(cells: np.ndarray) -> Batches:

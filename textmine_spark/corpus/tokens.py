@@ -29,8 +29,6 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 KEY = "textmine key"
 
 _BATCH_BYTES = 10 * 2**20
-# A row may hold the shares of thousands of topics.
-_ROWS_DESCRIBED = 8192
 
 
 class Tokens:
@@ -102,10 +100,8 @@ class KeptTokens(Tokens):
         names = [*self.fields.names, *(f"textmine {name}" for name in schema.names)]
 
         def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
-            for columns, lists in batches:
-                for start in range(0, len(lists.has_text), _ROWS_DESCRIBED):
-                    own = (values.slice(start, _ROWS_DESCRIBED) for values in columns)
-                    yield pa.record_batch([*own, *describe(lists.slice(start, _ROWS_DESCRIBED))], names)
+            for columns, lists in sliced(batches):
+                yield pa.record_batch([*columns, *describe(lists)], names)
 
         fields = zip(names, [*self.fields, *schema], strict=True)
         layout = StructType(
@@ -122,6 +118,14 @@ class KeptTokens(Tokens):
 
     def release(self) -> None:
         self._kept.release()
+
+
+def sliced(batches: Batches) -> Batches:
+    for columns, lists in batches:
+        start = 0
+        for part in lists.in_slices():
+            yield [values.slice(start, len(part.has_text)) for values in columns], part
+            start += len(part.has_text)
 
 
 def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import AtomicType, LongType, NullType, StringType, StructField, StructType
+from pyspark.sql.types import LongType, StringType, StructField, StructType
 
-from textmine_spark.corpus.columns import find_column, look_up
+from textmine_spark.corpus.columns import find_column, look_up, single_valued
 from textmine_spark.corpus.tokens import Batches, Tokens
 from textmine_spark.errors import InputError
 from textmine_spark.kernels.bags import take_lists
@@ -34,9 +34,7 @@ def grouping_columns(tokens: Tokens, by: Sequence[str]) -> list[str]:
     for name in names:
         if not look_up(tokens.fields.names, name):
             raise InputError(f"Cannot group by '{name}': it is the text.")
-        if not isinstance(kind := tokens.fields[name].dataType, AtomicType | NullType):
-            raise InputError(f"Cannot group by '{name}': it holds {kind.simpleString()}, not single values.")
-    return names
+    return single_valued(tokens.fields, names, "by")
 
 
 def document_units(tokens: Tokens, names: Sequence[str] = ()) -> Units:
@@ -45,7 +43,7 @@ def document_units(tokens: Tokens, names: Sequence[str] = ()) -> Units:
             lambda batches: visit((keys, lists.bags()) for keys, lists in batches), schema, names
         )
 
-    return Units(list(names), _key_fields(tokens, names), map_bags)
+    return Units(list(names), key_fields(tokens, names), map_bags)
 
 
 def units_by(tokens: Tokens, by: Sequence[str]) -> Units:
@@ -53,7 +51,7 @@ def units_by(tokens: Tokens, by: Sequence[str]) -> Units:
     names = grouping_columns(tokens, by) or ["id"]
     if "id" in names:
         return document_units(tokens, names)
-    keys = _key_fields(tokens, names)
+    keys = key_fields(tokens, names)
     listed = term_counts(tokens, names).groupBy(*(key.name for key in keys))
     # Sorted, so that sums over a bag do not depend on the order in which a shuffle delivers.
     entries = F.sort_array(F.collect_list(F.struct("term", "n")))
@@ -67,7 +65,7 @@ def units_by(tokens: Tokens, by: Sequence[str]) -> Units:
 
 def term_counts(tokens: Tokens, names: Sequence[str], only: Sequence[str] = ()) -> DataFrame:
     """Columns key0, key1 and so on, `term` and `n`. With `only`, all other terms count as the empty one."""
-    keys = _key_fields(tokens, names)
+    keys = key_fields(tokens, names)
     schema = StructType([*keys, StructField("term", StringType()), StructField("n", LongType())])
 
     def count_batches(batches: Batches) -> Iterator[pa.RecordBatch]:
@@ -85,14 +83,19 @@ def sum_counts(partial: DataFrame) -> DataFrame:
     return partial.groupBy(*partial.columns[:-1]).agg(F.sum("n").alias("n"))
 
 
-def _merged(columns: list[pa.Array], lists: TokenLists) -> tuple[Bags, np.ndarray]:
-    """One bag for each run of rows with equal keys, once sorted, and a row of each run."""
-    group = np.zeros(len(lists.has_text), np.int64)
+def sorted_groups(columns: list[pa.Array], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """An order of the rows in which those with equal keys are adjacent, and where each such run starts."""
+    group = np.zeros(size, np.int64)
     for values in columns:
         codes = values.dictionary_encode(null_encoding="encode").indices.fill_null(0).to_numpy()
         group = np.unique(group * len(group) + codes, return_inverse=True)[1]
     rows = np.argsort(group, kind="stable")
-    starts = np.flatnonzero(np.diff(group[rows], prepend=-1))
+    return rows, np.flatnonzero(np.diff(group[rows], prepend=-1))
+
+
+def _merged(columns: list[pa.Array], lists: TokenLists) -> tuple[Bags, np.ndarray]:
+    """One bag for the rows with equal keys, and one of those rows."""
+    rows, starts = sorted_groups(columns, len(lists.has_text))
     codes, offsets = take_lists(lists.codes, lists.offsets, rows)
     joined = TokenLists(lists.terms, codes, offsets[np.append(starts, len(rows))], lists.has_text[starts])
     return joined.bags(), rows[starts]
@@ -104,5 +107,5 @@ def _group_bags(batch: pa.RecordBatch) -> tuple[list[pa.Array], Bags]:
     return keys, Bags(lists.terms, lists.codes, counts.flatten().to_numpy().copy(), lists.offsets)
 
 
-def _key_fields(tokens: Tokens, names: Sequence[str]) -> list[StructField]:
+def key_fields(tokens: Tokens, names: Sequence[str]) -> list[StructField]:
     return [StructField(f"key{place}", tokens.fields[name].dataType) for place, name in enumerate(names)]

@@ -5,6 +5,9 @@ import numpy as np
 from textmine_spark.kernels.bags import UNKNOWN
 from textmine_spark.kernels.compiler import kernel
 
+# A window that no list fills.
+WHOLE_LIST = 2**62
+
 
 @kernel
 def count_pairs(

@@ -53,6 +53,8 @@ def takes[Function: Callable[..., Any]](options: type[Options]) -> Callable[[Fun
         parameters = list(signature.parameters.values())[:-1]
         lines = [inspect.cleandoc(function.__doc__ or ""), "", "Options:"]
         for name, field in options.model_fields.items():
+            if name in signature.parameters:
+                continue
             default = inspect.Parameter.empty if field.is_required() else field.default
             parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
             lines.append(f"    {name}: {one_line(field.description)}")

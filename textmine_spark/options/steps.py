@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from textmine_spark.options import findings
 from textmine_spark.options.base import Listed, Location
 from textmine_spark.options.sentiment import SentimentOptions
 from textmine_spark.options.terms import (
@@ -14,7 +15,7 @@ from textmine_spark.options.terms import (
     TfIdfOptions,
 )
 from textmine_spark.options.text import ColumnOptions, LanguageOptions, TokenOptions
-from textmine_spark.options.topics import TopicOptions
+from textmine_spark.options.topics import ChooseKOptions, TopicOptions
 
 
 class IngestOptions(LanguageOptions, ColumnOptions):
@@ -45,5 +46,13 @@ STEP_OPTIONS: dict[str, type[ColumnOptions]] = {
     "matrix": MatrixOptions,
     "sentiment": SentimentOptions,
     "topics": TopicOptions,
+    "choose-k": ChooseKOptions,
+    "describe": findings.DescribeOptions,
+    "label": findings.LabelOptions,
+    "judge": findings.JudgeOptions,
+    "effects": findings.EffectOptions,
+    "wording": findings.WordingOptions,
+    "compare": findings.CompareOptions,
+    "export": findings.ExportOptions,
     "apply": ApplyOptions,
 }

@@ -1,10 +1,12 @@
 """Options for topic models."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from textmine_spark.options.base import AnyCase, Listed
+from textmine_spark.options.base import AnyCase, Listed, PathAllowed
 from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.options.text import TokenOptions
 
@@ -13,6 +15,14 @@ DEFAULT_BETA = 0.01
 
 # The sampler works in float32, where weights beyond these would vanish or overflow.
 _Prior = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+
+def _as_entries(value: Any) -> Any:
+    """Python and YAML also take a mapping from labels to words."""
+    if not isinstance(value, Mapping):
+        return [value] if isinstance(value, str | Path) else value
+    listed = {label: words if isinstance(words, list | tuple) else [words] for label, words in value.items()}
+    return [f"{label}: {', '.join(map(str, words))}," for label, words in listed.items()]
 
 
 def default_alpha(k: int) -> float:
@@ -47,6 +57,16 @@ class TopicOptions(VocabularyOptions, TokenOptions):
     optimize_interval: int = Field(10, ge=0)
     """Refit alpha, topic by topic, and beta after every so many sweeps. 0 keeps them as they were set."""
 
+    seed_words: Annotated[tuple[Annotated[str, PathAllowed], ...], BeforeValidator(_as_entries)] = ()
+    """Words that draw a topic to them, after its label, as in `economy: tax, jobs`; or a file of such lines."""
+
+    seed_weight: float = Field(1, gt=0, le=100)
+    """A seed word's prior count in its topic, as a multiple of its count in the corpus."""
+
+    hold_out: float | None = Field(None, gt=0, le=0.5)
+    """Keep this share of the text from the fit, so that `judge` can measure perplexity. Default: none, but
+    for `choose-k` a tenth, and at most about 20,000 documents."""
+
     top_terms: int = Field(20, ge=1)
     """How many terms the summary lists for each topic."""
 
@@ -73,8 +93,8 @@ class TopicOptions(VocabularyOptions, TokenOptions):
             raise ValueError(f"alpha needs one number or k = {self.k}, not {len(self.alpha)}.")
         if self.engine == "gibbs" and self.optimizer != "online":
             raise ValueError("optimizer belongs to the engine 'mllib'. Set that engine too.")
-        if self.engine == "mllib" and (self.executor != "auto" or self.threads):
-            raise ValueError("executor and threads belong to the engine 'gibbs'.")
+        if self.engine == "mllib" and (self.executor != "auto" or self.threads or self.seed_words):
+            raise ValueError("executor, threads and seed_words belong to the engine 'gibbs'.")
         if self.optimizer == "em" and len(set(self.alpha)) > 1:
             raise ValueError("MLlib's EM needs the same alpha for every topic.")
         return self
@@ -86,3 +106,19 @@ class TopicOptions(VocabularyOptions, TokenOptions):
         if self.alpha_sum:
             return [self.alpha_sum / self.k] * self.k
         return [self.alpha[0] if self.alpha else default_alpha(self.k)] * self.k
+
+
+class ChooseKOptions(TopicOptions):
+    """Fit a topic model for each of several numbers of topics, and keep the best."""
+
+    k: Annotated[tuple[Annotated[int, Field(ge=2, le=MOST_TOPICS)], ...], Listed] = (5, 10, 20, 40)  # type: ignore[assignment]
+    """The numbers of topics to try."""
+
+    @model_validator(mode="after")
+    def _has_a_choice(self) -> Self:
+        if len(set(self.k)) < 2:
+            raise ValueError("Option 'k' needs at least two numbers to choose from, as in 5,10,20.")
+        return self
+
+    def for_k(self, k: int, hold_out: float) -> TopicOptions:
+        return TopicOptions.check(self.model_dump(exclude_unset=True) | {"k": k, "hold_out": hold_out})

@@ -1,17 +1,15 @@
 """Sentiment by group, over time or progress, and the words behind it."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
-from pyspark.sql.types import IntegralType, NumericType, StructField
 
-from textmine_spark.corpus.columns import POSITION, WORK, column, find_column, marked, names_beside
+from textmine_spark.corpus.arcs import Arc
+from textmine_spark.corpus.columns import POSITION, column, find_column, marked, names_beside
 from textmine_spark.corpus.documents import as_documents
-from textmine_spark.corpus.periods import period_start
 from textmine_spark.corpus.token_source import OtherCut
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.corpus.units import grouping_columns, term_counts
@@ -24,7 +22,6 @@ from textmine_spark.sentiments.word_lists import WordList
 from textmine_spark.status import OK
 
 _USUAL_TOP = 20
-_YEAR = r"(?i)(year|jahr|\b(año|ano|anno|année))$"
 
 
 class Summaries:
@@ -35,37 +32,16 @@ class Summaries:
         self._tokens = Tokens(documents, OtherCut(self.scorer.text.name, False, None))
         self._by = grouping_columns(self._tokens, options.by)
         over = options.over and find_column(self._tokens.fields.names, options.over, "over")
-        self.over = over or marked(documents, POSITION)
-        self._period: Column | None = None
-        if self.over and (period := options.period or _usual_period(documents.schema[self.over])):
-            self._period = period_start(documents, self.over, self._in_scored(self.over), period)
+        over = over or marked(documents, POSITION)
+        self.arc = Arc(documents, over, options.period, options.bins, self._in_scored) if over else None
 
     def groups(self, scored: DataFrame) -> DataFrame:
         return self._totals(scored, self._by, [])
 
     def arcs(self, scored: DataFrame) -> DataFrame:
-        if not self.over:
+        if not self.arc:
             raise SettingsError("An arc needs the option 'over', or works that were split into pieces.")
-        if self._period is not None:
-            return self._totals(scored, self._by, [self._period.alias("period")])
-        work = (
-            marked(self.scorer.documents, WORK)
-            if self.over == marked(self.scorer.documents, POSITION)
-            else None
-        )
-        # Pieces are numbered within their work, so groups pool their works' progress.
-        whole = Window.partitionBy(*map(self._in_scored, [work] if work else self._by))
-        position, bins = self._in_scored(self.over), self._options.bins
-        placed = scored.where(position.isNotNull())
-        reached, own = (
-            F.sum("words").over(whole.orderBy(position)),
-            F.sum("words").over(whole.orderBy(position).rangeBetween(0, 0)),
-        )
-        middle = F.try_divide(bins * (2 * reached - own), 2 * F.sum("words").over(whole))
-        placed = placed.withColumn("textmine bin", F.least(F.floor(middle) + 1, F.lit(bins)).cast("int"))
-        step = column("textmine bin")
-        steps = [step.alias("bin"), ((step - 0.5) / bins).alias("progress")]
-        return self._totals(placed, self._by or ([work] if work else []), steps)
+        return self._totals(*self.arc.place(scored, self._by, F.col("words")))
 
     def words(self) -> DataFrame:
         word_list = self.scorer.word_list or WordList(self._options)
@@ -115,13 +91,6 @@ class Summaries:
     def _in_scored(self, name: str) -> Column:
         """A column that has a result's name is renamed beside it."""
         return column(f"input_{name}" if name.lower() in self.scorer.schema.names else name)
-
-
-def _usual_period(over: StructField) -> str | None:
-    """Other numbers are positions."""
-    if isinstance(over.dataType, IntegralType) and re.search(_YEAR, over.name):
-        return "year"
-    return None if isinstance(over.dataType, NumericType) else "month"
 
 
 def _summaries(documents: DataFrame, options: dict[str, Any]) -> Summaries:

@@ -12,6 +12,7 @@ from textmine_spark.corpus.units import units_by
 from textmine_spark.errors import InputError
 from textmine_spark.options.base import takes
 from textmine_spark.options.terms import DistinctiveOptions, TfIdfOptions
+from textmine_spark.terms.log_odds import with_log_odds
 from textmine_spark.terms.tf_idf import fit_tf_idf
 
 _OURS = ["term", "n", "tf_idf", "log_odds", "z", "tf_idf_rank", "z_rank"]
@@ -25,24 +26,13 @@ def distinctive(documents: DataFrame, **options: Any) -> DataFrame:
 
 
 def distinctive_table(tokens: Tokens, options: DistinctiveOptions) -> DataFrame:
-    """Log-odds of a group against all others, under an informative Dirichlet prior.
-
-    Monroe, Colaresi and Quinn, "Fightin' Words", Political Analysis 16(4), 2008.
-    """
     units = units_by(tokens, options.by)
     model, keys = fit_tf_idf(units, tokens, TfIdfOptions()), [key.name for key in units.keys]
     if model.details["units"] < 2 or len(model.terms) < 2:
         raise InputError("Nothing can be distinctive, for there is only one group with tokens, or one term.")
     total, group = int(model.terms["n"].to_numpy().sum()), Window.partitionBy(*keys)
     weights = model.weights_of(units, tokens).frame().toDF(*keys, "term", "n", "tf", "idf", "tf_idf")
-    weights = weights.withColumn("uses", F.sum("n").over(Window.partitionBy("term")))
-    weights = weights.withColumn("size", F.sum("n").over(group))
-    prior = F.col("uses") * (options.prior / total)
-    inside, outside = F.col("n") + prior, F.col("uses") - F.col("n") + prior
-    odds_inside = inside / (F.col("size") + options.prior - inside)
-    odds_outside = outside / (total - F.col("size") + options.prior - outside)
-    table = weights.withColumn("log_odds", F.log(odds_inside / odds_outside))
-    table = table.withColumn("z", F.col("log_odds") / F.sqrt(1 / inside + 1 / outside))
+    table = with_log_odds(weights, keys, F.lit(total), options.prior)
     for measure in ("tf_idf", "z"):
         table = table.withColumn(
             f"{measure}_rank", F.row_number().over(group.orderBy(F.desc(measure), "term"))

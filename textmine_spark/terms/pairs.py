@@ -19,7 +19,7 @@ from textmine_spark.corpus.tokens import KeptTokens
 from textmine_spark.corpus.units import Units, units_by
 from textmine_spark.corpus.vocabulary import TermIndex, build_vocabulary, require_terms
 from textmine_spark.errors import InputError, some_of
-from textmine_spark.kernels.pairs import count_pairs
+from textmine_spark.kernels.pairs import WHOLE_LIST, count_pairs
 from textmine_spark.options.base import takes
 from textmine_spark.options.terms import PairOptions
 from textmine_spark.progress import stage
@@ -36,7 +36,6 @@ _USUAL_TERMS, _USUAL_PARTNERS = 5000, 100_000
 _MOST_CELLS = 2**28
 # The span that holds each term's own count, and last the number of units.
 _SINGLES = -1
-_WHOLE_UNIT = 2**62
 _SCHEMA = StructType(
     [
         *(StructField(name, StringType()) for name in ("term_a", "term_b")),
@@ -64,7 +63,7 @@ def pair_table(tokens: KeptTokens, options: PairOptions) -> tuple[Computed | Dat
             f"{rows:,} by {len(terms):,} terms are more than {_MOST_CELLS:,} pairs. Lower max_terms."
         )
     index = context.broadcast(TermIndex(terms))
-    work = partial(_count, index, rows, options.window or _WHOLE_UNIT)
+    work = partial(_count, index, rows, options.window or WHOLE_LIST)
     parts = tokens.map(work, SPANS) if options.window else units.map(work, SPANS)
     tasks = min(context.defaultParallelism, rows * len(terms) // SPAN_CELLS + 1)
     sums = KeptFrame(parts.repartition(tasks, "span").mapInArrow(merge_spans, SPANS)).frame

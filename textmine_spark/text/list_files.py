@@ -32,6 +32,29 @@ def read_entries(given: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(filter(None, (entry.strip().strip('"') for entry in entries))))
 
 
+def read_named_lists(given: tuple[str, ...]) -> dict[str, list[str]]:
+    """From lines such as `economy: tax, jobs`, or a table's rows of a name and words, perhaps in files."""
+    lists: dict[str, list[str]] = {}
+    for entry in given:
+        lines = [line for line in (_lines(entry) if names_a_file(entry) else [entry]) if line.strip(" \t,;")]
+        for number, line in enumerate(lines):
+            name, *words = (cell.strip(' "') for cell in re.split(r"[:=,;\t]", line))
+            # Without commas, spaces part the words.
+            words = (
+                words[0].split() if len(words) == 1 and re.search("[:=]", line) else list(filter(None, words))
+            )
+            if not (name and words):
+                raise SettingsError(f"'{line:.80}' needs a label and words, as in economy: tax, jobs.")
+            if (
+                number
+                or len(lines) == 1
+                or not WORD_HEADER.fullmatch(words[0].removeprefix("seed_"))
+                or words[1:]
+            ):
+                lists.setdefault(name, []).extend(words)
+    return lists
+
+
 def read_phrases(given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted({phrase.replace("_", " ") for phrase in read_entries(given)}))
 

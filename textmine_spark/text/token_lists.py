@@ -1,6 +1,6 @@
 """A batch of documents' tokens, as codes into the batch's distinct terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,8 @@ from textmine_spark.kernels.bags import UNKNOWN, count_codes, renumber
 from textmine_spark.status import NO_KNOWN_TERMS, NO_TEXT, NO_TOKENS, OK
 from textmine_spark.storage.packing import Bytes, pack_arrays, unpack_arrays
 from textmine_spark.text.buffers import string_buffers
+
+_ROWS_PER_SLICE = 8192
 
 
 @dataclass
@@ -73,7 +75,11 @@ class TokenLists:
         codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
         return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
 
-    def among(self, chosen: Sequence[str]) -> TokenLists:
+    def in_slices(self) -> Iterator["TokenLists"]:
+        """Few enough documents at a time that each may have the shares of thousands of topics."""
+        return (self.slice(start, _ROWS_PER_SLICE) for start in range(0, len(self.has_text), _ROWS_PER_SLICE))
+
+    def among(self, chosen: Sequence[str]) -> "TokenLists":
         """With the empty term in the place of all but these."""
         terms = pa.array(["", *chosen], pa.string())
         numbers = pc.index_in(self.terms, terms).fill_null(0).to_numpy()

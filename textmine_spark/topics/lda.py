@@ -1,20 +1,24 @@
 """Fitting a topic model, with either engine."""
 
+from functools import partial
+
 from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.estimators import OptionsEstimator
 from textmine_spark.corpus.models import fitted_settings
 from textmine_spark.corpus.tokenize import tokens_of
-from textmine_spark.corpus.tokens import KeptTokens
+from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.corpus.units import document_units
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
 from textmine_spark.errors import InputError
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.topics.coherence import TOP_TERMS, npmi_by_document
 from textmine_spark.topics.gibbs.engine import fit_gibbs
+from textmine_spark.topics.held_out import training_part
 from textmine_spark.topics.mllib import fit_mllib
 from textmine_spark.topics.model import LDAModel
 from textmine_spark.topics.resources import require_room
+from textmine_spark.topics.seeds import Seeds
 from textmine_spark.topics.weights import TopicWeights
 
 
@@ -31,39 +35,51 @@ class LDA(OptionsEstimator, options=TopicOptions):
 
 
 def fit_topics(tokens: KeptTokens, options: TopicOptions) -> LDAModel:
-    vocabulary = _vocabulary(tokens, options)
-    if options.k > len(vocabulary):
-        raise InputError(
-            f"k is {options.k:,}, but the vocabulary has only {len(vocabulary):,} terms. Lower k."
-        )
-    require_room(len(vocabulary), options.k)
-    term_counts, documents = vocabulary.table["n"].to_numpy(), tokens.documents_with_tokens
-    index = tokens.spark.sparkContext.broadcast(TermIndex(vocabulary.terms))
-    try:
-        fit = fit_gibbs if options.engine == "gibbs" else fit_mllib
-        estimate = fit(tokens, index, term_counts, documents, options)
-    finally:
-        index.destroy()
-    weights = TopicWeights.largest_first(estimate)
-    details = {
-        "settings": fitted_settings(options, tokens),
-        "alpha": weights.alpha.tolist(),
-        "beta": weights.beta,
-        "coherence": npmi_by_document(tokens, vocabulary.terms, weights.top_words(TOP_TERMS), documents),
-        "fit": estimate.facts,
-    }
-    model = LDAModel(weights.beside(vocabulary.table), tokens.source.rules, details)
-    model.weights = weights
-    return model
+    return Training(tokens, options).fit(options)
+
+
+class Training:
+    """The tokens that a fit may see, and their vocabulary. Fits with fewer topics can share them."""
+
+    def __init__(self, tokens: KeptTokens, options: TopicOptions) -> None:
+        self._tokens = training_part(tokens, options.hold_out)
+        self._vocabulary = _vocabulary(self._tokens, tokens.documents_with_tokens, options)
+        if options.k > (terms := len(self._vocabulary)):
+            raise InputError(f"k is {options.k:,}, but the vocabulary has only {terms:,} terms. Lower k.")
+        require_room(terms, options.k)
+
+    def fit(self, options: TopicOptions) -> LDAModel:
+        tokens, vocabulary = self._tokens, self._vocabulary
+        seeds = Seeds.of(options, tokens.source.rules, vocabulary.terms)
+        term_counts, documents = vocabulary.table["n"].to_numpy(), vocabulary.units_with_tokens
+        index = tokens.spark.sparkContext.broadcast(TermIndex(vocabulary.terms))
+        try:
+            fit = partial(fit_gibbs, seeds=seeds) if options.engine == "gibbs" else fit_mllib
+            estimate = fit(tokens, index, term_counts, documents, options)
+        finally:
+            index.destroy()
+        weights, names = TopicWeights.of(estimate, order := estimate.order_by_size()), list(seeds.written)
+        details = {
+            # The seed words themselves, so that a refit does not need their file.
+            "settings": fitted_settings(options, tokens) | {"seed_words": seeds.written or []},
+            "alpha": weights.alpha.tolist(),
+            "beta": weights.beta,
+            "coherence": npmi_by_document(tokens, vocabulary.terms, weights.top_words(TOP_TERMS), documents),
+            "fit": estimate.facts,
+            "labels": [names[topic] if topic < len(names) else None for topic in order],
+        }
+        model = LDAModel(weights.beside(vocabulary.table), tokens.source.rules, details)
+        model.weights = weights
+        return model
 
 
 def default_min_docs(documents: int) -> int:
     return 1 if documents < 200 else 2 if documents < 10_000 else 5
 
 
-def _vocabulary(tokens: KeptTokens, options: TopicOptions) -> Vocabulary:
+def _vocabulary(tokens: Tokens, documents: int, options: TopicOptions) -> Vocabulary:
     """Our own limit on rare terms gives way where it would leave too few."""
-    units, documents = document_units(tokens), tokens.documents_with_tokens
+    units = document_units(tokens)
     if options.min_docs is None and (least := default_min_docs(documents)) > 1:
         limits = options.model_copy(update={"min_docs": least})
         if len(vocabulary := build_vocabulary(units, limits)) >= options.k:

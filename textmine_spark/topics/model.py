@@ -1,16 +1,21 @@
 """A fitted topic model and its tables."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark import Broadcast
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
+from textmine_spark.corpus.columns import column, look_up
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.corpus.vocabulary import TermIndex
-from textmine_spark.errors import SettingsError
+from textmine_spark.errors import InputError, SettingsError
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.topics.inference import SCHEMA, Inference
 from textmine_spark.topics.weights import TopicWeights
@@ -39,13 +44,34 @@ class LDAModel(TokenModel):
         """The fitted prior on a topic's terms."""
         return self.details["beta"]
 
+    @property
+    def labels(self) -> list[str | None]:
+        """Your own label for each topic, where it has one."""
+        return self.details.get("labels") or [None] * self.k
+
+    @property
+    def held_out(self) -> float:
+        """The share of the passages that the fit did not see."""
+        return self.details["settings"].get("hold_out") or 0.0
+
+    def with_labels(self, labels: Mapping[Any, str | None]) -> "LDAModel":
+        """A copy with these topics labelled. None takes a label away."""
+        merged = list(self.labels)
+        for topic, label in labels.items():
+            if not (str(topic).isdecimal() and int(topic) < self.k):
+                raise InputError(
+                    f"There is no topic '{topic}' to label. They are numbered 0 to {self.k - 1}."
+                )
+            merged[int(topic)] = str(label or "").strip() or None
+        return LDAModel(self.terms, self.rules, {**self.details, "labels": merged})
+
     def topic_terms(self) -> DataFrame:
         """`topic`, `term` and `probability`, without the pairs that hold only smoothing."""
         return SparkSession.active().createDataFrame(self.topic_terms_table())
 
     def summary(self) -> DataFrame:
         """`topic`, its `share` of the tokens, `top_terms`, `coherence` and `alpha`."""
-        return SparkSession.active().createDataFrame(self.summary_table())
+        return SparkSession.active().createDataFrame(labelled(self.summary_table(), self))
 
     def topic_terms_table(self) -> pa.Table:
         weights, ranking = self.weights, self.weights.ranking
@@ -74,7 +100,24 @@ class LDAModel(TokenModel):
     def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame:
         if options.by:
             raise SettingsError("Option 'by' is for a tf-idf model; this is a topic model.")
+        shared = self.broadcast(tokens.spark)
+        return tokens.described(lambda lists: shared.value.describe(lists), SCHEMA)
+
+    def broadcast(self, spark: SparkSession) -> Broadcast:
         # The copy leaves behind what the weights have cached.
         inference = Inference(TermIndex(self.terms["term"].combine_chunks()), replace(self.weights))
-        shared = tokens.spark.sparkContext.broadcast(inference)
-        return tokens.described(lambda lists: shared.value.describe(lists), SCHEMA)
+        return spark.sparkContext.broadcast(inference)
+
+
+def labelled(table: Any, model: LDAModel | None) -> Any:
+    """With `topic_label` after `topic`, if the model has labels and the table has topics."""
+    names = table.column_names if isinstance(table, pa.Table) else table.columns
+    if not (model and any(model.labels) and "topic" in names) or look_up(names, "topic_label"):
+        return table
+    place = names.index("topic") + 1
+    if isinstance(table, pa.Table):
+        return table.add_column(
+            place, "topic_label", pa.array(model.labels, pa.string()).take(table["topic"])
+        )
+    label = F.get(F.lit(model.labels).cast("array<string>"), F.col("topic")).alias("topic_label")
+    return table.select(*map(column, names[:place]), label, *map(column, names[place:]))

@@ -1,5 +1,6 @@
 """A model's topics: sparse weights of terms, plus the smoothing beta."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -26,11 +27,7 @@ class TopicWeights:
 
     @classmethod
     def largest_first(cls, estimate: Estimate) -> Self:
-        """Number the topics by size, and those of one size by their leading term."""
-        dense = estimate.weights
-        sizes = dense.sum(axis=0)
-        tied = len(np.unique(sizes)) < len(sizes)
-        return cls.of(estimate, np.lexsort((dense.argmax(axis=0) if tied else sizes, -sizes)))
+        return cls.of(estimate, estimate.order_by_size())
 
     @classmethod
     def of(cls, estimate: Estimate, order: np.ndarray) -> Self:
@@ -70,13 +67,18 @@ class TopicWeights:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.topics, self.weights, self.k)
 
-    @property
-    def _totals(self) -> np.ndarray:
+    @cached_property
+    def totals(self) -> np.ndarray:
         return self.sizes + self.terms * self.beta
 
     @property
+    def floors(self) -> np.ndarray:
+        """Each topic's probability of a term that has no weight in it."""
+        return self.beta / self.totals
+
+    @property
     def probabilities(self) -> np.ndarray:
-        return (self.weights + self.beta) / self._totals[self.topics]
+        return (self.weights + self.beta) / self.totals[self.topics]
 
     @cached_property
     def ranking(self) -> np.ndarray:
@@ -86,12 +88,28 @@ class TopicWeights:
 
     def top_words(self, most: int) -> list[np.ndarray]:
         """Each topic's leading terms. A term with no weight in a topic is never among them."""
-        ends = np.cumsum(np.bincount(self.topics, minlength=self.k))
-        return [self.words[entries[:most]] for entries in np.split(self.ranking, ends[:-1])]
+        return [self.words[entries[:most]] for entries in self._by_topic()]
+
+    def rows(self) -> Iterator[np.ndarray]:
+        """Each topic's probability of every term."""
+        probabilities = self.probabilities
+        for entries, floor in zip(self._by_topic(), self.floors, strict=True):
+            row = np.full(self.terms, floor)
+            row[self.words[entries]] = probabilities[entries]
+            yield row
+
+    def term_sums(self) -> np.ndarray:
+        """Each term's probabilities, summed over the topics."""
+        return self.floors.sum() + np.bincount(
+            self.words, self.weights / self.totals[self.topics], self.terms
+        )
+
+    def _by_topic(self) -> list[np.ndarray]:
+        return np.split(self.ranking, np.cumsum(np.bincount(self.topics, minlength=self.k))[:-1])
 
     def dense(self) -> np.ndarray:
         """The probabilities as terms by topics, in float32 and padded for the kernels."""
         phi = aligned_zeros(self.terms, padded(self.k), np.float32)
-        phi[:, : self.k] = self.beta / self._totals
+        phi[:, : self.k] = self.floors
         phi[self.words, self.topics] = self.probabilities
         return phi

@@ -21,6 +21,7 @@ from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
 from textmine_spark.topics.gibbs.warm_start import candidates, sample_one_in, warm_start
 from textmine_spark.topics.resources import driver_cores, free_memory, is_local, model_bytes, require_room
+from textmine_spark.topics.seeds import Seeds
 
 _RESIDENT_BYTES_PER_TOKEN = 8
 # What any driver may hold: about 100 MB.
@@ -31,7 +32,12 @@ _TOKENS_PER_ROW = 2**18
 
 
 def fit_gibbs(
-    tokens: Tokens, index: Broadcast, term_counts: np.ndarray, documents: int, options: TopicOptions
+    tokens: Tokens,
+    index: Broadcast,
+    term_counts: np.ndarray,
+    documents: int,
+    options: TopicOptions,
+    seeds: Seeds,
 ) -> Estimate:
     spark, size, terms, k = tokens.spark, int(term_counts.sum()), len(term_counts), options.k
     if one_in := sample_one_in(size, documents, k):
@@ -47,8 +53,8 @@ def fit_gibbs(
                 partitions = _partitions(spark.sparkContext.defaultParallelism, size, terms * k)
                 executor = PartitionedExecutor(blocks.repartition(partitions), size, partitions, groups)
         with closing(executor):
-            guide = warm_start(executor.excerpt(one_in), terms, options, threads) if one_in else None
-            estimate = run_sampler(executor, term_counts, options, threads, guide)
+            guide = warm_start(executor.excerpt(one_in), terms, options, threads, seeds) if one_in else None
+            estimate = run_sampler(executor, term_counts, options, threads, guide, seeds)
     estimate.facts["executor"] = name
     if guide:
         estimate.facts["sample_one_in"] = one_in

@@ -18,6 +18,7 @@ from textmine_spark.topics.gibbs.schedule import Schedule, is_small, refreshes_p
 from textmine_spark.topics.gibbs.sparse_table import SparseTable
 from textmine_spark.topics.gibbs.table import Table, Tally, Turn
 from textmine_spark.topics.gibbs.threads import Threads
+from textmine_spark.topics.seeds import NO_SEEDS, Seeds
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ def run_sampler(
     options: TopicOptions,
     threads: Threads,
     guide: Estimate | None = None,
+    seeds: Seeds = NO_SEEDS,
     name: str = "Sampling topics",
 ) -> Estimate:
     """Start from random topics, or from those of a `guide`, which may have up to MOST_DENSE_TOPICS."""
@@ -53,8 +55,12 @@ def run_sampler(
     )
     groups = refreshes_per_sweep(tokens)
     priors = Priors.of(options.starting_alpha, options.beta)
-    counts = WordTopicCounts(term_counts, _table(term_counts, k, options.seed), threads)
-    summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(term_counts.max()) * schedule.sweeps))
+    # A prior on a cell is a count that no token takes away.
+    seeded, seeded_topics, seeded_counts = seeds.counts(term_counts)
+    room = term_counts + np.bincount(seeded, seeded_counts, len(term_counts)).astype(np.int64)
+    counts = WordTopicCounts(room, _table(tokens, room, k, options.seed), threads)
+    counts.cells[seeded, seeded_topics] = seeded_counts
+    summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(room.max()) * schedule.sweeps))
     sweep = averaged = 0
     with stage(name) as progress:
         lengths = executor.start(counts)
@@ -82,12 +88,13 @@ def run_sampler(
         "converged": schedule.converged,
         "trace": [round(fit, 4) for fit in schedule.trace],
     }
+    summed[seeded, seeded_topics] -= seeded_counts * averaged
     return Estimate(summed[:, :k], averaged, priors.alpha, priors.beta, facts)
 
 
-def _table(term_counts: np.ndarray, k: int, seed: int) -> Table:
+def _table(tokens: int, term_counts: np.ndarray, k: int, seed: int) -> Table:
     """The two draw differently, so the choice rests on nothing but the corpus and k."""
-    if is_small(int(term_counts.sum())):
+    if is_small(tokens):
         return DenseTable(len(term_counts), k, seed, unroll=False)
     if k <= MOST_DENSE_TOPICS:
         return DenseTable(len(term_counts), k, seed, unroll=True)

@@ -20,6 +20,7 @@ from textmine_spark.topics.gibbs.resident import ResidentExecutor
 from textmine_spark.topics.gibbs.sampler import MOST_DENSE_TOPICS, run_sampler
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
+from textmine_spark.topics.seeds import NO_SEEDS, Seeds
 from textmine_spark.topics.weights import TopicWeights
 
 # What a sample needs. The driver holds it, on any master.
@@ -48,7 +49,7 @@ def candidates(k: int) -> int:
 
 
 def warm_start(
-    blocks: Iterable[Block], terms: int, options: TopicOptions, threads: Threads
+    blocks: Iterable[Block], terms: int, options: TopicOptions, threads: Threads, seeds: Seeds = NO_SEEDS
 ) -> Estimate | None:
     """Topics of the sample in `blocks`. None if it is empty, as when few documents have a known term."""
     sample = list(arrange(blocks, 1, _BLOCK_TOKENS))
@@ -61,16 +62,19 @@ def warm_start(
     def fit(guide: Estimate | None, **changes: object) -> Estimate:
         settings = options.model_copy(update={"iterations": sweeps, "optimize_interval": 0, **changes})
         with closing(ResidentExecutor(sample, tokens, refreshes_per_sweep(tokens), threads)) as executor:
-            return run_sampler(executor, term_counts, settings, threads, guide, "Finding topics in a sample")
+            return run_sampler(
+                executor, term_counts, settings, threads, guide, seeds, "Finding topics in a sample"
+            )
 
     wide = {"k": candidates(options.k), "alpha": (), "alpha_sum": math.fsum(options.starting_alpha)}
-    return fit(_best(fit(None, **wide), options.k, sample))
+    return fit(_best(fit(None, **wide), options.k, sample, len(seeds.words)))
 
 
-def _best(estimate: Estimate, k: int, sample: list[Block]) -> Estimate:
+def _best(estimate: Estimate, k: int, sample: list[Block], seeded: int) -> Estimate:
     weights = TopicWeights.of(estimate, np.arange(len(estimate.alpha)))
     top_words = weights.top_words(TOP_TERMS)
-    kept = rank_topics(top_words, npmi_in_blocks(sample, weights.terms, top_words))[:k]
+    ranked = rank_topics(top_words, npmi_in_blocks(sample, weights.terms, top_words))
+    kept = list(dict.fromkeys([*range(seeded), *ranked]))[:k]
     return replace(estimate, weights=estimate.weights[:, kept], alpha=estimate.alpha[kept])
 
 

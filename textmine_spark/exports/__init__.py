@@ -1,0 +1,1 @@
+"""Tables and topic models as the files that other programs read."""

@@ -1,0 +1,61 @@
+"""An export's files, which the driver writes a batch of rows at a time."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame
+
+from textmine_spark.storage.paths import HadoopPath
+from textmine_spark.storage.published import staging_in
+from textmine_spark.text.buffers import string_buffers
+
+_ROWS_AT_ONCE = 4096
+
+# Gives the rows' batches, in order, with the named columns.
+Spooled = Callable[..., Iterator[pa.RecordBatch]]
+
+
+class Folder:
+    def __init__(self, staging: HadoopPath) -> None:
+        self._staging, self.names = staging, list[str]()
+
+    def file(self, name: str) -> AbstractContextManager[Path]:
+        self.names.append(name)
+        return (self._staging / name).writing()
+
+    def spool(self, rows: DataFrame) -> Spooled:
+        """Store the rows, so that they can be read often, and never all at once."""
+        stored = self._staging / f"_rows-{uuid.uuid4().hex}"
+        rows.write.option("parquet.block.size", 2**24).parquet(stored.uri)
+
+        def batches(*columns: str) -> Iterator[pa.RecordBatch]:
+            for entry in (entry for entry in stored.entries() if entry.name.startswith("part-")):
+                with stored.at(entry.uri).reading() as copy, pq.ParquetFile(copy) as file:
+                    for group in range(file.num_row_groups):
+                        yield from file.iter_batches(_ROWS_AT_ONCE, [group], columns)
+
+        return batches
+
+
+@contextmanager
+def exporting_to(target: HadoopPath) -> Iterator[Folder]:
+    """No file replaces an earlier one until all are written."""
+    with staging_in(target) as staging:
+        yield (folder := Folder(staging))
+        for name in folder.names:
+            target.at((target / name).uri.rpartition("/")[0]).make_folder()
+            (target / name).delete()
+            (staging / name).move_to(target / name)
+
+
+def as_lines(separator: str, *columns: pa.Array | str, ending: str = "\n") -> memoryview:
+    """Arrow spells numbers, and joins strings, far faster than Python does."""
+    cells = [own if isinstance(own, str) else own.cast(pa.string()) for own in columns]
+    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, separator), "", ending)
+    data, bounds = string_buffers(lines)
+    return data[bounds[0] : bounds[-1]].data

@@ -1,0 +1,1 @@
+"""From a fitted topic model to findings."""

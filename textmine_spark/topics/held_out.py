@@ -1,0 +1,61 @@
+"""Passages that a fit leaves out, so that its perplexity can be measured on them.
+
+A passage is up to 200 tokens of one document. So a short document is held out whole, and a corpus of a few
+long works still has something to hold out.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pyspark.sql import DataFrame
+from pyspark.sql.types import StructType
+
+from textmine_spark.corpus.tokens import KEY, Tokens, Visit
+from textmine_spark.kernels.assignments import are_drawn
+from textmine_spark.kernels.bags import take_lists
+from textmine_spark.text.token_lists import TokenLists
+
+_PASSAGE = 200
+
+
+def passages(keys: np.ndarray, lists: TokenLists, share: float) -> TokenLists:
+    """A list for each passage that is held out."""
+    bounds, _, is_held = _cut(keys, lists, share)
+    codes, offsets = take_lists(lists.codes, bounds, np.flatnonzero(is_held))
+    return TokenLists(lists.terms, codes, offsets, np.ones(len(offsets) - 1, bool))
+
+
+def without_passages(keys: np.ndarray, lists: TokenLists, share: float) -> TokenLists:
+    bounds, firsts, is_held = _cut(keys, lists, share)
+    sizes = np.diff(bounds)
+    offsets = np.append(0, np.cumsum(sizes * ~is_held))[firsts]
+    return TokenLists(lists.terms, lists.codes[np.repeat(~is_held, sizes)], offsets, lists.has_text)
+
+
+def _cut(keys: np.ndarray, lists: TokenLists, share: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The passages' offsets, each document's first passage, and which passages are held out."""
+    counts = -(-lists.lengths // _PASSAGE)
+    firsts, owners = np.append(0, np.cumsum(counts)), np.repeat(np.arange(len(counts)), counts)
+    places = np.arange(len(owners)) - firsts[owners]
+    bounds = np.append(lists.offsets[owners] + places * _PASSAGE, lists.offsets[-1])
+    return bounds, firsts, are_drawn(keys[owners], places, share)
+
+
+class _Training(Tokens):
+    def __init__(self, tokens: Tokens, share: float) -> None:
+        super().__init__(tokens.documents, tokens.source)
+        self._whole, self._share = tokens, share
+
+    def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
+        share = self._share
+        return self._whole.map(
+            lambda batches: visit(
+                (own, without_passages(keys.to_numpy(), lists, share)) for (*own, keys), lists in batches
+            ),
+            schema,
+            [*columns, KEY],
+        )
+
+
+def training_part(tokens: Tokens, share: float | None) -> Tokens:
+    return _Training(tokens, share) if share else tokens
