@@ -1,5 +1,7 @@
 import click
 
+from benchmarks.coverage import coverage
+from benchmarks.findings import analyses, coherence
 from benchmarks.growth import forms, growth
 from benchmarks.inference import inference
 from benchmarks.kernel import kernel
@@ -29,6 +31,9 @@ if __name__ == "__main__":
             quality,
             repeatable,
             main_job,
+            analyses,
+            coherence,
+            coverage,
             growth,
             forms,
         ],

@@ -32,10 +32,9 @@ def check_columns(given: StepInput, options: ColumnOptions) -> None:
     """Find a missing column before any step has spent time."""
     if isinstance(options, ApplyOptions | findings.LabelOptions | findings.ExportOptions):
         return
-    if isinstance(options, findings.StudyOptions | findings.ShareOptions):
-        # A stored model tells where the text is, and so the step itself looks. It starts at once.
-        if not options.model or options.model in given.sources.models:
-            return
+    # Stored shares have no text, and a stored model tells where it is. Neither waits for a fit.
+    if getattr(options, "model", "") in (None, *given.sources.models):
+        return
     documents = given.documents
     if isinstance(options, TokenOptions):
         grouping_columns(tokens := given.tokens(options), getattr(options, "by", ()))

@@ -104,7 +104,8 @@ def _measures(values: dict[str, float | None]) -> str:
 def _effects(coefficients: list[dict[str, Any]]) -> list[str]:
     clear = [row for row in coefficients if row["q_value"] < _CLEAR and row["covariate"] != "Intercept"]
     return [
-        f"topic {row['topic']}, {row['covariate']}: {row['estimate']:+.3g} ({row['lower']:.3g} to {row['upper']:.3g})"
+        f"topic {row['topic']}, {row['covariate']}: {row['estimate']:+.3g} "
+        f"({row['lower']:.3g} to {row['upper']:.3g})"
         for row in sorted(clear, key=lambda row: row["p_value"])[:_GROUPS_SHOWN]
     ] or [f"No effect has a q-value below {_CLEAR}."]
 

@@ -80,7 +80,7 @@ def recommend(rows: list[dict[str, Any]]) -> tuple[int, str]:
             chosen = row
     k, larger = chosen["k"], [row for row in rows if row["k"] > chosen["k"]]
     if not larger:
-        why = "its held-out perplexity is still clearly falling. It is the largest tried, so try larger ones too"
+        why = "the held-out perplexity is still falling. It is the largest tried, so try larger ones too"
     elif any(predicts_better(row, chosen) for row in larger):
         why = f"more topics predict held-out words better, but their coherence is over {_MOST_LOSS} lower"
     else:

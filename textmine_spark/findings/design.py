@@ -150,7 +150,7 @@ def _factor(columns: Columns, name: str, rows: DataFrame) -> Covariate:
     counts = dict(map(tuple, counted.orderBy("order").select("level", "n").take(MOST_COLUMNS + 1)))
     if len(counts) > MOST_COLUMNS:
         raise InputError(
-            f"The factor '{name}' has over {MOST_COLUMNS} levels. Is it a number or a date that was read as text?"
+            f"The factor '{name}' has over {MOST_COLUMNS} levels. Is it a number that was read as text?"
         )
     if len(counts) < 2:
         raise InputError(f"The design is singular: '{name}' is always {some_of(counts)}. Leave it out.")

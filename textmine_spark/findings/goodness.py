@@ -45,7 +45,7 @@ def _complete(share: float, inference: Inference, batches: Batches) -> list[np.n
 
 
 def dispersion(study: Study, held_out: float) -> float | None:
-    """Taddy's, as stm's `checkResiduals` has it. None where the model has more parameters than observations."""
+    """Taddy's, as stm's `checkResiduals` has it. None with more parameters than observations."""
     documents, k, terms = study.tokens.documents_with_tokens, study.model.k, len(study.model.terms)
     share = min(_DOCUMENTS_SAMPLED / documents, 1)
     with stage("Measuring residuals", study.spark):

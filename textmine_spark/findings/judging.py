@@ -55,7 +55,7 @@ def _of_the_whole(study: Study, options: JudgeOptions) -> dict[str, float | None
     if options.unseen or held_out:
         return {"perplexity": perplexity(study, 1 if options.unseen else held_out)[0], **measures}
     log.warning(
-        "Perplexity needs text that the model has not seen. Fit it with the option 'hold_out', or judge it on "
-        "other documents with the option 'unseen'."
+        "Perplexity needs text that the model has not seen. Fit it with the option 'hold_out', or judge it "
+        "on other documents with the option 'unseen'."
     )
     return measures

@@ -60,7 +60,7 @@ def mixture_entropies(
 ) -> np.ndarray:
     """The entropy of the even mixture of each two topics.
 
-    Topic k gives `chances[bounds[k]:bounds[k + 1]]` to those `words`, which ascend, and `floors[k]` to others.
+    Topic k gives `chances[bounds[k]:bounds[k + 1]]` to those ascending `words`, and `floors[k]` to others.
     """
     k = len(floors)
     entropies = np.empty((k, k))

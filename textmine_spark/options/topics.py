@@ -58,7 +58,7 @@ class TopicOptions(VocabularyOptions, TokenOptions):
     """Refit alpha, topic by topic, and beta after every so many sweeps. 0 keeps them as they were set."""
 
     seed_words: Annotated[tuple[Annotated[str, PathAllowed], ...], BeforeValidator(_as_entries)] = ()
-    """Words that draw a topic to them, after its label, as in `economy: tax, jobs`; or a file of such lines."""
+    """Words that draw a topic to them, after its label, as in `economy: tax, jobs`; or a file of those."""
 
     seed_weight: float = Field(1, gt=0, le=100)
     """A seed word's prior count in its topic, as a multiple of its count in the corpus."""

@@ -42,7 +42,7 @@ class Seeds:
         return cls(written, tuple(words), options.seed_weight)
 
     def counts(self, term_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The words, topics and sizes of the prior counts. They grow with the corpus, or it would drown them."""
+        """The words, topics and sizes of the prior counts. A fixed size would drown in a large corpus."""
         words = np.concatenate([np.empty(0, np.int64), *self.words])
         topics = np.repeat(np.arange(len(self.words)), [len(own) for own in self.words] or 0)
         return words, topics, np.ceil(self.weight * term_counts[words]).astype(np.int64)
