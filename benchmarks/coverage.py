@@ -1,66 +1,77 @@
 """How often the intervals of `effects` hold the truth, on corpora that are drawn from known topics."""
 
 import logging
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from multiprocessing import get_context
 
 import click
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import textmine_spark as tm
-from benchmarks.measure import MASTER, report
+from benchmarks.measure import MASTER, THREADS, report
+from benchmarks.sampler_alone import resident
+from textmine_spark.corpus.vocabulary import TermIndex
+from textmine_spark.findings.effects import estimate_effects
+from textmine_spark.findings.study import SHARES, STATUS, TOKENS, Shares
+from textmine_spark.options.findings import EffectOptions
+from textmine_spark.options.topics import TopicOptions
+from textmine_spark.status import OK
+from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.inference import Inference
+from textmine_spark.topics.weights import TopicWeights
 
-_K, _TERMS, _DOCUMENTS, _WORKS, _TOKENS = 3, 150, 240, 12, 60
+_K, _TERMS, _DOCUMENTS, _WORKS, _TOKENS, _SWEEPS = 3, 150, 240, 12, 60, 100
 # How closely a document follows its work's shares, and a work its group's.
 _CONCENTRATION, _OF_WORKS = 3, 20
+_WORK_OF = np.arange(_DOCUMENTS) % _WORKS
 
 
 @click.command()
 @click.option("--trials", default=500)
-@click.option("--effect", default=0.0, help="What the treatment adds to the first topic's share.")
-@click.option("--works", is_flag=True, help="Treat twelve works of twenty segments, not single documents.")
-@click.option("--refit", is_flag=True, help="Fit a model in each trial, not one on a corpus of its own.")
-def coverage(trials: int, effect: float, works: bool, refit: bool) -> None:
-    """Each trial draws a corpus, infers its shares, and estimates the effect on the first topic."""
-    spark, draw = tm.start_spark(MASTER, {"spark.sql.shuffle.partitions": 2}), np.random.default_rng(2027)
+@click.option("--effect", default=0.1, help="What the treatment adds to the first topic's share.")
+def coverage(trials: int, effect: float) -> None:
+    """Each trial draws a corpus, fits its own model, and estimates the effect on the first topic."""
     logging.getLogger("textmine_spark").setLevel(logging.ERROR)
-    phi, model, rows = draw.dirichlet(np.full(_TERMS, 0.1), _K), None, []
-    for _ in range(trials):
-        documents = spark.createDataFrame(_corpus(draw, phi, effect, works))
-        if refit or not model:
-            model = tm.LDA(k=_K, iterations=100).fit(documents)
-            known = phi[0, [int(term) for term in model.vocabulary]]
-            topic = np.argmax([row @ known / np.linalg.norm(row) for row in model.weights.rows()])
-        table = tm.effects(documents, model, formula="treated", unit="work" if works else None)[
-            "coefficients"
-        ]
-        rows.append(
-            table.where(f"topic = {topic} and covariate = 'treated'")
-            .select("estimate", "lower", "upper")
-            .first()
-        )
-    estimates, lower, upper = np.array(rows).T
-    figures = {
-        "covered": np.mean((lower <= effect) & (effect <= upper)),
-        "width": np.mean(upper - lower),
-        "bias": estimates.mean() - effect,
-    }
-    report(
-        "coverage",
-        trials=trials,
-        effect=effect,
-        works=works,
-        refit=refit,
-        **{name: round(value, 4) for name, value in figures.items()},
-    )
+    with ProcessPoolExecutor(THREADS, get_context("spawn")) as processes:
+        for truth, unit in product((0, effect), ("none", "work")):
+            fits = processes.map(partial(_trial, truth, unit == "work"), range(trials), chunksize=10)
+            table = _effects(*zip(*fits, strict=True), unit)
+            figures = {
+                "covered": ((table.lower <= truth) & (truth <= table.upper)).mean(),
+                "width": (table.upper - table.lower).mean(),
+                "bias": table.estimate.mean() - truth,
+            }
+            rounded = {name: round(value, 4) for name, value in figures.items()}
+            report("coverage", trials=trials, effect=truth, unit=unit, **rounded)
 
 
-def _corpus(draw: np.random.Generator, phi: np.ndarray, effect: float, has_works: bool) -> pd.DataFrame:
-    works = np.arange(_DOCUMENTS) % _WORKS
-    centres = np.full((_WORKS, _K), 1 / _K) + np.outer(
-        np.arange(_WORKS) % 2, [effect, -effect / 2, -effect / 2]
-    )
+def _effects(shares: tuple[np.ndarray, ...], priors: tuple[float, ...], unit: str) -> pd.DataFrame:
+    """Topics are regressed apart, so each trial can stand as one. The largest prior is the least cautious."""
+    columns = {"id": range(_DOCUMENTS), "work": _WORK_OF, "treated": _WORK_OF % 2}
+    rows = pd.DataFrame({**columns, STATUS: OK, SHARES: np.transpose(shares).tolist(), TOKENS: _TOKENS})
+    together = Shares(tm.start_spark(MASTER).createDataFrame(rows), len(shares), max(priors))
+    found = estimate_effects(together, EffectOptions(formula="treated", unit=unit))
+    return found.tables["coefficients"].to_pandas().query("covariate == 'treated'")
+
+
+def _trial(effect: float, has_works: bool, seed: int) -> tuple[np.ndarray, float]:
+    """Each document's share of the fitted topic that is most like the first true one, and alpha's sum."""
+    draw = np.random.default_rng(seed)
+    phi = draw.dirichlet(np.full(_TERMS, 0.1), _K)
+    centres = 1 / _K + np.outer(np.arange(_WORKS) % 2, [effect, -effect / 2, -effect / 2])
     if has_works:
         centres = np.array([draw.dirichlet(_OF_WORKS * centre) for centre in centres])
-    chances = (draw.dirichlet(_CONCENTRATION * centres[work]) @ phi for work in works)
-    tokens = [draw.choice(_TERMS, _TOKENS, p=own).astype(str).tolist() for own in chances]
-    return pd.DataFrame({"id": np.arange(_DOCUMENTS), "work": works, "treated": works % 2, "tokens": tokens})
+    chances = (draw.dirichlet(_CONCENTRATION * centres[work]) @ phi for work in _WORK_OF)
+    drawn = np.concatenate([draw.choice(_TERMS, _TOKENS, p=own) for own in chances])
+    terms, words = np.unique(drawn, return_inverse=True)
+    words, offsets = words.astype(np.int32), np.arange(_DOCUMENTS + 1) * _TOKENS
+    options = TopicOptions(k=_K, iterations=_SWEEPS, seed=seed)
+    with resident(words, offsets, 1) as (executor, term_counts, threads):
+        weights = TopicWeights.largest_first(run_sampler(executor, term_counts, options, threads))
+    topic = np.argmax([row @ phi[0, terms] / np.linalg.norm(row) for row in weights.rows()])
+    shares = Inference(TermIndex(pa.array(terms)), weights).shares_of(words, offsets)
+    return shares[:, topic], float(weights.alpha.sum())

@@ -41,7 +41,8 @@ def generated(documents: int, length: int | None = None) -> Path:
 @cache
 def _words_by_topic() -> tuple[np.ndarray, np.ndarray]:
     """Each topic's words, repeated by their counts, and where each topic starts."""
-    with sampler_alone.resident(Corpus("wikipedia_1m"), THREADS) as (executor, term_counts, threads):
+    words, offsets = Corpus("wikipedia_1m").numbered
+    with sampler_alone.resident(words, offsets, THREADS) as (executor, term_counts, threads):
         estimate = run_sampler(executor, term_counts, sampler_alone.fixed_priors(_K, iterations=40), threads)
     counts = np.rint(estimate.weights.T / estimate.scale).astype(np.int64)
     words = np.repeat(np.tile(np.arange(len(term_counts), dtype=np.int32), _K), counts.ravel())

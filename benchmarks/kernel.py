@@ -22,7 +22,7 @@ def kernel(name: str, k: int, sweeps: int) -> None:
     draws = len(corpus.numbered[0]) * sweeps
     # The first fit compiles the kernels.
     for iterations in (2, sweeps):
-        with sampler_alone.resident(corpus, 1) as (executor, term_counts, threads):
+        with sampler_alone.resident(*corpus.numbered, 1) as (executor, term_counts, threads):
             started = time.perf_counter()
             run_sampler(executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads)
             own = (time.perf_counter() - started) / draws * 1e9

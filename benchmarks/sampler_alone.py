@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.corpora import Corpus
 from benchmarks.peers.ours import FIXED_PRIORS
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.topics.blocks import Block
@@ -16,8 +15,9 @@ from textmine_spark.topics.gibbs.threads import Threads
 
 
 @contextmanager
-def resident(corpus: Corpus, thread_count: int) -> Iterator[tuple[ResidentExecutor, np.ndarray, Threads]]:
-    words, offsets = corpus.numbered
+def resident(
+    words: np.ndarray, offsets: np.ndarray, thread_count: int
+) -> Iterator[tuple[ResidentExecutor, np.ndarray, Threads]]:
     keys = np.random.default_rng(0).integers(2**63, size=len(offsets) - 1)
     with Threads(thread_count) as threads:
         block = Block.of(keys, np.diff(offsets), words)

@@ -17,7 +17,7 @@ def _seconds(name: str, k: int, sweeps: int, thread_count: int, together: Barrie
     corpus = Corpus(name)
     # The first fit loads the kernels.
     for iterations in (2, sweeps):
-        with sampler_alone.resident(corpus, thread_count) as (executor, term_counts, threads):
+        with sampler_alone.resident(*corpus.numbered, thread_count) as (executor, term_counts, threads):
             together.wait()
             started = time.perf_counter()
             run_sampler(executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads)
