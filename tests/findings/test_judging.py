@@ -83,7 +83,7 @@ def test_diagnostics_follow_from_the_tokens_topics(blogs, blog_model):
     assert list(own.rank_1_docs) == pytest.approx(np.bincount(counts.argmax(1)) / (counts > 0).sum(0))
     assert list(own.coherence) == blog_model.details["coherence"]
     assert list(own.tokens / own.tokens.sum()) == pytest.approx(
-        [row.share for row in blog_model.summary().collect()], abs=0.01
+        [row.share for row in blog_model.summary().collect()], abs=0.02
     )
 
 

@@ -18,7 +18,7 @@ from textmine_spark.topics.gibbs.schedule import Schedule, is_small, refreshes_p
 from textmine_spark.topics.gibbs.sparse_table import SparseTable
 from textmine_spark.topics.gibbs.table import Table, Tally, Turn
 from textmine_spark.topics.gibbs.threads import Threads
-from textmine_spark.topics.seeds import NO_SEEDS, Seeds
+from textmine_spark.topics.seeds import NO_SEEDS, SeedCounts, Seeds
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ _BITS_PER_DOUBLING, _BITS_OFFSET = 2**23, 127 - 0.0573
 MOST_DENSE_TOPICS = 256
 # The numbers of the sweeps in which tokens take their topics from a guide. The first draw has -1.
 _GUIDED_SWEEPS = (-3, -2)
+_SWEEPS_BEFORE_SEEDS_MOVE = 5
 
 
 class Executor(Protocol):
@@ -55,11 +56,9 @@ def run_sampler(
     )
     groups = refreshes_per_sweep(tokens)
     priors = Priors.of(options.starting_alpha, options.beta)
-    # A prior on a cell is a count that no token takes away.
-    seeded, seeded_topics, seeded_counts = seeds.counts(term_counts)
-    room = term_counts + np.bincount(seeded, seeded_counts, len(term_counts)).astype(np.int64)
+    room = (seeded := SeedCounts(seeds, term_counts, k)).room
     counts = WordTopicCounts(room, _table(tokens, room, k, options.seed), threads)
-    counts.cells[seeded, seeded_topics] = seeded_counts
+    seeded.add_to(counts.cells)
     summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(room.max()) * schedule.sweeps))
     sweep = averaged = 0
     with stage(name) as progress:
@@ -74,6 +73,8 @@ def run_sampler(
             if schedule.is_averaged(sweep):
                 counts.add_to(summed)
                 averaged += 1
+            elif sweep >= _SWEEPS_BEFORE_SEEDS_MOVE:
+                seeded.follow(counts.cells)
             weighed = (tally.fit / tokens / _BITS_PER_DOUBLING - _BITS_OFFSET) * math.log(2)
             normalizer = log_normalizers(lengths, math.fsum(priors.alpha.tolist())) / tokens
             schedule.record(float(np.float32(weighed - normalizer)))
@@ -88,8 +89,8 @@ def run_sampler(
         "converged": schedule.converged,
         "trace": [round(fit, 4) for fit in schedule.trace],
     }
-    summed[seeded, seeded_topics] -= seeded_counts * averaged
-    return Estimate(summed[:, :k], averaged, priors.alpha, priors.beta, facts)
+    seeded.add_to(summed, -averaged)
+    return Estimate(summed[:, seeded.first], averaged, priors.alpha[seeded.first], priors.beta, facts)
 
 
 def _table(tokens: int, term_counts: np.ndarray, k: int, seed: int) -> Table:
