@@ -2,8 +2,6 @@
 
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,14 +9,12 @@ from typing import Any
 import click
 import numpy as np
 import psutil
-import pyarrow.parquet as pq
-from gensim.corpora import Dictionary
-from gensim.models import CoherenceModel
 
 import textmine_spark as tm
 from benchmarks.corpora import Corpus
 from benchmarks.inputs import saved_as
 from benchmarks.measure import MASTER, THREADS, report, watching
+from benchmarks.peers import gensim_apart
 from textmine_spark.findings.coherences import coherences
 from textmine_spark.findings.functions import study_of
 from textmine_spark.options.text import ColumnOptions
@@ -69,6 +65,7 @@ def _timed(spark: Any, source: Path, out: Path, step: dict[str, Any]) -> dict[st
 @click.option("--k", default=50)
 def coherence(k: int) -> None:
     """From `imdb_50k`'s tokens in Parquet to each topic's score, with Spark already started and in use."""
+    gensim_apart.install()
     spark, path = tm.start_spark(MASTER), Corpus("imdb_50k").training
     model = tm.LDA(k=k, iterations=50).fit(tm.read_corpus(spark, path))
     topics, words = [row.top_terms for row in model.summary().collect()], model.weights.top_words(20)
@@ -81,8 +78,9 @@ def coherence(k: int) -> None:
     for measure in ("u_mass", "c_npmi", "c_v"):
         started = time.perf_counter()
         own, seconds = ours(measure), time.perf_counter() - started
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            theirs, peer = process.submit(_gensim, path, topics, measure).result()
+        theirs, peer = gensim_apart.result_of(
+            "coherence", tokens_file=str(path), topics=topics, coherence=measure, processes=THREADS
+        )
         scores = {
             "ours": np.mean(own),
             "gensim": np.mean(theirs),
@@ -95,11 +93,3 @@ def coherence(k: int) -> None:
             **times,
             scores={name: round(value, 4) for name, value in scores.items()},
         )
-
-
-def _gensim(path: Path, topics: list[list[str]], measure: str) -> tuple[list[float], float]:
-    started, texts = time.perf_counter(), pq.read_table(path)["tokens"].to_pylist()
-    peer = CoherenceModel(
-        topics=topics, texts=texts, dictionary=Dictionary(texts), coherence=measure, processes=THREADS
-    )
-    return peer.get_coherence_per_topic(), time.perf_counter() - started

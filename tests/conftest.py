@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import textmine_spark as tm
+from benchmarks.peers import gensim_apart
 from textmine_spark.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,6 +21,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the test corpora in ../shared/data are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    """Calls a function of benchmarks/peers/gensim_jobs.py."""
+    if not gensim_apart.is_installed():
+        pytest.skip("gensim is not installed; run python -m benchmarks.peers.gensim_apart")
+    return gensim_apart.result_of
 
 
 @pytest.fixture(scope="session")

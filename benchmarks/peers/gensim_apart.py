@@ -1,4 +1,4 @@
-"""gensim in a Python of its own, because it has no build for one later than 3.13.
+"""gensim in a Python of its own, because it has no build for one later than 3.13. pyLDAvis needs it too.
 
 Run this module to install it.
 """
@@ -14,18 +14,19 @@ import execnet
 from benchmarks.corpora import WORK
 from benchmarks.peers.conda import create_environment
 
+_PACKAGES = ["gensim>=4.4", "pyarrow", "pyLDAvis"]
 _HOME = WORK / "gensim"
 _PYTHON = _HOME / "bin" / "python"
 
 
 def is_installed() -> bool:
-    return any(_HOME.glob("lib/*/site-packages/gensim"))
+    return any(_HOME.glob("lib/*/site-packages/pyLDAvis"))
 
 
 def install() -> None:
     if not is_installed():
         create_environment(_HOME, "python=3.13", "pip")
-        subprocess.run([_PYTHON, "-m", "pip", "install", "-q", "gensim>=4.4", "pyarrow"], check=True)
+        subprocess.run([_PYTHON, "-m", "pip", "install", "-q", *_PACKAGES], check=True)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """What runs in gensim's own Python. It cannot import this project, and exchanges plain values and files."""
 
+import time
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
+from gensim.corpora import Dictionary
 from gensim.matutils import Sparse2Corpus
-from gensim.models import LdaMulticore
+from gensim.models import CoherenceModel, LdaMulticore
 from scipy import sparse
 
 
@@ -25,3 +28,23 @@ def lda(channel: Any, counts_file: str, topics_file: str, stretch: int, **settin
         else:
             np.save(topics_file, model.get_topics())
         channel.send(seen)
+
+
+def coherence(channel: Any, tokens_file: str, **settings: Any) -> tuple[list[float], float]:
+    """Each topic's score, and the seconds that took."""
+    started, texts = time.perf_counter(), pq.read_table(tokens_file)["tokens"].to_pylist()
+    scores = CoherenceModel(texts=texts, dictionary=Dictionary(texts), **settings).get_coherence_per_topic()
+    return list(map(float, scores)), time.perf_counter() - started
+
+
+def ldavis(channel: Any, inputs_file: str, relevance_weight: float = 1) -> dict[str, Any]:
+    """pyLDAvis's map, and each topic's ten most relevant terms."""
+    import pyLDAvis
+
+    prepared = pyLDAvis.prepare(**np.load(inputs_file), sort_topics=False, n_jobs=1)
+    topics = prepared.topic_coordinates
+    terms = (prepared.sorted_terms(topic, relevance_weight)[:10] for topic in topics["topics"])
+    return {
+        **topics[["x", "y", "Freq"]].to_dict("list"),
+        "terms": [(list(map(str, own.Term)), own.relevance.tolist()) for own in terms],
+    }

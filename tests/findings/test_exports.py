@@ -5,7 +5,6 @@ import zipfile
 from collections import Counter
 
 import numpy as np
-import pyLDAvis
 import pytest
 
 import textmine_spark as tm
@@ -83,9 +82,9 @@ def test_mallets_files(out):
     )
 
 
-def test_pyldavis_takes_its_five_inputs(out):
-    prepared = pyLDAvis.prepare(**np.load(out / "ldavis/ldavis.npz"), sort_topics=False, n_jobs=1)
-    assert list(prepared.topic_coordinates.Freq) == pytest.approx([60, 30, 10], abs=0.5)
+def test_pyldavis_takes_its_five_inputs(out, gensim):
+    prepared = gensim("ldavis", inputs_file=str(out / "ldavis/ldavis.npz"))
+    assert prepared["Freq"] == pytest.approx([60, 30, 10], abs=0.5)
 
 
 def test_dfr_browsers_files(out):

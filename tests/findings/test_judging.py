@@ -5,8 +5,6 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 import pytest
-from gensim.corpora import Dictionary
-from gensim.models import CoherenceModel
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
@@ -56,7 +54,7 @@ def test_each_token_is_either_held_out_or_fitted(lengths):
     assert fitted.offsets.tolist() == np.searchsorted(fitted.codes, lists.offsets).tolist()
 
 
-def test_coherence_is_gensims_where_its_quirk_cannot_show(spark):
+def test_coherence_is_gensims_where_its_quirk_cannot_show(spark, gensim, parquet):
     draw, words = np.random.default_rng(3), [f"w{number}" for number in range(300)]
     chances = draw.dirichlet(np.full(300, 0.5), 4)
     # No word repeats in a document, so none slides out of a window while a copy stays.
@@ -65,11 +63,10 @@ def test_coherence_is_gensims_where_its_quirk_cannot_show(spark):
     model, measures = tm.LDA(k=4, iterations=30).fit(documents), ["u_mass", "c_npmi", "c_v"]
     own = tm.judge(documents, model, coherence=measures)["topics"].toPandas()
     topics = [row.top_terms for row in model.summary().collect()]
+    file = str(parquet("tokens.parquet", tokens=texts))
     for measure in measures:
-        peer = CoherenceModel(
-            topics=topics, texts=texts, dictionary=Dictionary(texts), coherence=measure, processes=1
-        )
-        assert list(own[measure]) == pytest.approx(peer.get_coherence_per_topic(), abs=1e-6)
+        scores, _ = gensim("coherence", tokens_file=file, topics=topics, coherence=measure, processes=1)
+        assert list(own[measure]) == pytest.approx(scores, abs=1e-6)
 
 
 def test_diagnostics_follow_from_the_tokens_topics(blogs, blog_model):

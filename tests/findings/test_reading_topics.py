@@ -1,32 +1,31 @@
 """Top terms and documents, labels and seed words."""
 
 import numpy as np
-import pyLDAvis
 import pytest
 from scipy.stats import rankdata
 
 import textmine_spark as tm
 
 
-def test_relevance_and_the_map_are_pyldavis_s(blogs, blog_model):
+def test_relevance_and_the_map_are_pyldavis_s(blogs, blog_model, gensim, tmp_path):
     tables, weights = tm.describe(blogs, blog_model, top_terms=10, relevance_weight=0.6), blog_model.weights
     phi, size = np.array(list(weights.rows())), weights.sizes.sum()
-    peer = pyLDAvis.prepare(
-        phi,
-        [weights.sizes / size],
-        [size],
-        blog_model.vocabulary,
-        blog_model.terms["n"].to_numpy(),
-        n_jobs=1,
-        sort_topics=False,
+    np.savez(
+        tmp_path / "inputs.npz",
+        topic_term_dists=phi,
+        doc_topic_dists=[weights.sizes / size],
+        doc_lengths=[size],
+        vocab=blog_model.vocabulary,
+        term_frequency=blog_model.terms["n"].to_numpy(),
     )
+    peer = gensim("ldavis", inputs_file=str(tmp_path / "inputs.npz"), relevance_weight=0.6)
     terms = tables["terms"].where("relevance_rank <= 10").orderBy("relevance_rank").toPandas()
     for topic, own in terms.groupby("topic"):
-        theirs = peer.sorted_terms(topic + 1, 0.6)[:10]
-        assert list(own.term) == list(theirs.Term)
-        assert list(own.relevance) == pytest.approx(list(theirs.relevance), abs=2e-4)
+        words, relevances = peer["terms"][topic]
+        assert list(own.term) == words
+        assert list(own.relevance) == pytest.approx(relevances, abs=2e-4)
     own = tables["map"].toPandas()[["x", "y"]].to_numpy()
-    theirs = peer.topic_coordinates[["x", "y"]].to_numpy()
+    theirs = np.transpose([peer["x"], peer["y"]])
     assert own * np.sign(own[0] * theirs[0]) == pytest.approx(theirs, abs=1e-8)
 
 

@@ -1,10 +1,9 @@
 """The steps that fit a topic model, or study one.
 
-They import their analyses when they run, since SciPy would add a second to every command's start.
+Their analyses load lazily, since SciPy would add a second to every command's start.
 """
 
 import re
-from typing import TYPE_CHECKING
 
 from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Definition, Result
 from textmine_spark.batch.sources import StepInput
@@ -15,12 +14,17 @@ from textmine_spark.options import findings
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.options.topics import ChooseKOptions, TopicOptions
 from textmine_spark.saved import require_topics
+from textmine_spark.storage.published import Table
 from textmine_spark.terms.counts import TOKEN_COUNTS
 from textmine_spark.topics.lda import fit_topics
 from textmine_spark.topics.model import LDAModel, labelled
-
-if TYPE_CHECKING:
-    from textmine_spark.storage.published import Table
+lazy from textmine_spark.exports.exporting import export_model, export_table
+lazy from textmine_spark.findings.choosing import compare_ks
+lazy from textmine_spark.findings.comparing import compare_groups
+lazy from textmine_spark.findings.describing import describe_topics
+lazy from textmine_spark.findings.effects import estimate_effects
+lazy from textmine_spark.findings.judging import judge_topics
+lazy from textmine_spark.findings.wording import compare_wording
 
 _OF_A_FIT = ("summary", "topic_terms", "documents", "model", RESCUED_MODEL)
 
@@ -41,8 +45,6 @@ def _topics(given: StepInput, options: TopicOptions) -> Result:
 
 
 def _choose_k(given: StepInput, options: ChooseKOptions) -> Result:
-    from textmine_spark.findings.choosing import compare_ks
-
     found, model = compare_ks(tokens := given.kept(given.tokens(options)), options)
     result = _fitted(model, tokens)
     result.tables = {**found.tables, **result.tables}
@@ -70,33 +72,23 @@ def _result(found: Findings, source: Study | Shares, model: LDAModel | None) -> 
 
 
 def _describe(given: StepInput, options: findings.DescribeOptions) -> Result:
-    from textmine_spark.findings.describing import describe_topics
-
     return _result(describe_topics(study := _study(given, options), options), study, study.model)
 
 
 def _judge(given: StepInput, options: findings.JudgeOptions) -> Result:
-    from textmine_spark.findings.judging import judge_topics
-
     return _result(judge_topics(study := _study(given, options), options), study, study.model)
 
 
 def _wording(given: StepInput, options: findings.WordingOptions) -> Result:
-    from textmine_spark.findings.wording import compare_wording
-
     return _result(compare_wording(study := _study(given, options), options), study, study.model)
 
 
 def _effects(given: StepInput, options: findings.EffectOptions) -> Result:
-    from textmine_spark.findings.effects import estimate_effects
-
     shares, model = _shares(given, options)
     return _result(estimate_effects(shares, options), shares, model)
 
 
 def _compare(given: StepInput, options: findings.CompareOptions) -> Result:
-    from textmine_spark.findings.comparing import compare_groups
-
     shares, model = _shares(given, options)
     return _result(compare_groups(shares, options), shares, model)
 
@@ -108,8 +100,6 @@ def _label(given: StepInput, options: findings.LabelOptions) -> Result:
 
 
 def _export(given: StepInput, options: findings.ExportOptions) -> Result:
-    from textmine_spark.exports.exporting import export_model, export_table
-
     if options.to != "csv":
         study = _study(given, options)
         return Result({LEFT_OUT: study.statuses()}, files=export_model(study, options, given.folder))

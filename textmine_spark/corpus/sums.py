@@ -39,7 +39,7 @@ def totals_of(results: DataFrame) -> list[np.ndarray]:
 def _added(results: Iterable[Bytes]) -> list[np.ndarray]:
     totals: list[np.ndarray] = []
     for arrays in map(unpack_arrays, results):
-        totals = list(map(np.add, totals, arrays)) if totals else arrays
+        totals = list(map(np.add, totals, arrays, strict=False)) if totals else arrays
     return totals
 
 

@@ -71,7 +71,7 @@ def _sums(
         sums = None
         for batch in in_slices(batches, k):
             parts = add(batch, share_matrix(batch.columns[-1], k))
-            sums = parts if sums is None else list(map(np.add, sums, parts))
+            sums = parts if sums is None else list(map(np.add, sums, parts, strict=False))
         return packed_result(sums) if sums else iter(())
 
     return totals_of(in_one_wave(rows).mapInArrow(work, ARRAYS))

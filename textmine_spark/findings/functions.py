@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -25,7 +25,6 @@ from textmine_spark.saved import load_model, require_topics
 from textmine_spark.topics.model import LDAModel, labelled
 
 Model = LDAModel | str | Path
-Checked = TypeVar("Checked", bound=ColumnOptions)
 
 
 @takes(findings.DescribeOptions)
@@ -66,7 +65,9 @@ def choose_k(documents: DataFrame, **options: Any) -> tuple[DataFrame, LDAModel]
     return _frames(found, None)["scores"], model
 
 
-def checked(kind: type[Checked], model: Model | None, options: dict[str, Any]) -> Checked:
+def checked[Checked: ColumnOptions](
+    kind: type[Checked], model: Model | None, options: dict[str, Any]
+) -> Checked:
     return kind.check({**options, "model": None if model is None else "given"})
 
 
@@ -81,14 +82,14 @@ def study_of(documents: DataFrame, model: Model, options: ColumnOptions) -> Stud
     return Study(fitted, KeptTokens(fitted.tokens_in(documents, options)))
 
 
-def _of_tokens(
+def _of_tokens[Checked: ColumnOptions](
     analyse: Callable[[Study, Checked], Findings], documents: DataFrame, model: Model, options: Checked
 ) -> dict[str, DataFrame]:
     study = study_of(documents, model, options)
     return _frames(analyse(study, options), study.model)
 
 
-def _of_shares(
+def _of_shares[Checked: ColumnOptions](
     analyse: Callable[[Shares, Checked], Findings],
     documents: DataFrame,
     model: Model | None,

@@ -57,7 +57,7 @@ class Shares:
         self.with_result = rows.where(column(STATUS) == OK)
 
     @classmethod
-    def stored_in(cls, rows: DataFrame) -> "Shares":
+    def stored_in(cls, rows: DataFrame) -> Shares:
         rows, name = rows.drop(PATH, ROW), look_up(rows.columns, "shares")
         kind = rows.schema[name].dataType if name else None
         if not (name and isinstance(kind, ArrayType) and isinstance(kind.elementType, FractionalType)):

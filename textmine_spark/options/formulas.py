@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+# Lazy, because it brings pandas.
+lazy import formulaic
+
 FACTOR, SPLINE, LOG = "C", "s", "log"
 
 _FUNCTIONS = {"c": FACTOR, "factor": FACTOR, "s": SPLINE, "bs": SPLINE, "log": LOG}
@@ -36,9 +39,6 @@ class Formula:
 
 def parse_formula(text: str) -> Formula:
     """Raises a ValueError that names the fault. Whatever is left of `~` is passed over."""
-    # Imported late, because it brings pandas.
-    import formulaic
-
     bare = re.sub("`[^`]*`", "", text)
     if len(text) > _LONGEST or bare.count("*") > _MOST_PRODUCTS or re.search(r"(\*\*|\^)(?! *[23]\b)", bare):
         raise ValueError(f"it is too large. The limits are {_MOST_PRODUCTS} products, and powers of 3.")

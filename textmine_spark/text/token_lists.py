@@ -75,11 +75,11 @@ class TokenLists:
         codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
         return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
 
-    def in_slices(self) -> Iterator["TokenLists"]:
+    def in_slices(self) -> Iterator[TokenLists]:
         """Few enough documents at a time that each may have the shares of thousands of topics."""
         return (self.slice(start, _ROWS_PER_SLICE) for start in range(0, len(self.has_text), _ROWS_PER_SLICE))
 
-    def among(self, chosen: Sequence[str]) -> "TokenLists":
+    def among(self, chosen: Sequence[str]) -> TokenLists:
         """With the empty term in the place of all but these."""
         terms = pa.array(["", *chosen], pa.string())
         numbers = pc.index_in(self.terms, terms).fill_null(0).to_numpy()

@@ -54,7 +54,7 @@ class LDAModel(TokenModel):
         """The share of the passages that the fit did not see."""
         return self.details["settings"].get("hold_out") or 0.0
 
-    def with_labels(self, labels: Mapping[Any, str | None]) -> "LDAModel":
+    def with_labels(self, labels: Mapping[Any, str | None]) -> LDAModel:
         """A copy with these topics labelled. None takes a label away."""
         merged = list(self.labels)
         for topic, label in labels.items():

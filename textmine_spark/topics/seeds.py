@@ -26,7 +26,7 @@ class Seeds:
     weight: float = 0
 
     @classmethod
-    def of(cls, options: TopicOptions, rules: TextRules | None, vocabulary: pa.Array) -> "Seeds":
+    def of(cls, options: TopicOptions, rules: TextRules | None, vocabulary: pa.Array) -> Seeds:
         written, words = read_named_lists(options.seed_words), []
         if len(written) > options.k:
             raise SettingsError(f"There are seed words for {len(written)} topics, but k is {options.k}.")
