@@ -25,7 +25,7 @@ _CASES: dict[str, tuple[str, int, dict[str, Any]]] = {
     "files": ("files", 50_000, {"step": "ingest"}),
     "text": ("text", _FOR_200_MB, {"step": "ingest"}),
     "text-count": ("text", _FOR_200_MB, {"step": "count"}),
-    "text-segments": ("text", _FOR_200_MB, {"step": "ingest", "split": "segments"}),
+    "text-segments": ("text", _FOR_200_MB, {"step": "ingest", "split_into": "segments"}),
     "text-pairs": ("text", _FOR_200_MB, {"step": "pairs", "window": 10}),
     **{
         name: ("parquet", _MILLION, step)
@@ -33,7 +33,7 @@ _CASES: dict[str, tuple[str, int, dict[str, Any]]] = {
             "remove": {"step": "ingest", "remove": r"\(.*?\)"},
             "duplicates": {"step": "ingest", "drop_duplicates": True},
             "join": {"step": "ingest", "join_by": "title"},
-            "sentences": {"step": "ingest", "split": "sentences"},
+            "sentences": {"step": "ingest", "split_into": "sentences"},
             "count": {"step": "count"},
             "bigrams": {"step": "count", "ngrams": 2},
             "phrases": {"step": "phrases"},

@@ -49,7 +49,7 @@ def test_groups_are_compared_as_by_pandas(spark, shares):
 
 
 def test_shares_follow_a_works_progress(corpus, planted_model):
-    pieces = tm.prepare(corpus("teaa teab\n\noaka oakb", "teac tead\n\noakc oakd"), split="paragraphs")
+    pieces = tm.prepare(corpus("teaa teab\n\noaka oakb", "teac tead\n\noakc oakd"), split_into="paragraphs")
     trends = tm.compare(pieces, planted_model, bins=2)["trends"].where("share > 0.5")
     assert sorted(map(tuple, trends.select("work_id", "bin", "topic").collect())) == [
         (0, 1, 2),
@@ -81,7 +81,7 @@ def test_conservative_and_liberal_blogs_differ_in_share_and_wording(blogs, blog_
 def test_the_novels_cluster_by_author(spark, shared_data):
     folder = shared_data / "spanish_novels"
     segments = tm.read_corpus(
-        spark, folder, metadata=folder / "metadata.csv", language="es", split="segments"
+        spark, folder, metadata=folder / "metadata.csv", language="es", split_into="segments"
     )
     model = tm.LDA(k=20, language="es", iterations=200).fit(segments)
     rows = tm.compare(segments, model, by="author,title", clusters=4)["clusters"].collect()

@@ -64,7 +64,7 @@ def test_case_18_a_missing_covariate_is_left_out(spark, parquet, tmp_path):
 
 def test_case_19_segments_add_no_evidence(spark, caplog):
     works = with_shares(spark, [0.2, 0.4, 0.3, 0.5], group=list("AABB"), text=["tea\n\n" * 50] * 4)
-    segments = tm.prepare(works, split="paragraphs")
+    segments = tm.prepare(works, split_into="paragraphs")
     effect = of_topic(tm.effects(segments, formula="group")["coefficients"]).loc["group[B]"]
     assert effect.estimate == pytest.approx(0.1)
     assert 0.1 <= effect.std_error <= 0.14

@@ -84,7 +84,7 @@ def test_a_dataframe_needs_a_column_for_its_order(spark):
 
 def test_a_piece_keeps_its_works_id_metadata_and_position(spark):
     works = spark.createDataFrame([(7, 1901, "Tea. Jam."), (8, 1902, None)], "id long, year int, text string")
-    assert sorted(map(tuple, tm.prepare(works, split="sentences").collect())) == [
+    assert sorted(map(tuple, tm.prepare(works, split_into="sentences").collect())) == [
         ("7#1", 7, 1, 2, 1901, "Tea."),
         ("7#2", 7, 2, 2, 1901, "Jam."),
         ("8#1", 8, 1, 1, 1902, None),
@@ -92,23 +92,31 @@ def test_a_piece_keeps_its_works_id_metadata_and_position(spark):
 
 
 def test_steps_override_the_pipelines_preparation(spark, parquet, tmp_path):
-    steps = ["ingest", {"step": "ingest", "name": "whole", "split": "none", "where": None}]
+    steps = ["ingest", {"step": "ingest", "name": "whole", "split_into": "none", "where": None}]
     file = parquet("in.parquet", id=[1, 2], text=["Tea. Jam. Bun.", "Oak."])
     record = tm.run(
-        spark, {"input": file, "out": tmp_path, "split": "sentences", "where": "id = 1", "steps": steps}
+        spark, {"input": file, "out": tmp_path, "split_into": "sentences", "where": "id = 1", "steps": steps}
     )
     assert [step["documents"]["read"] for step in record["steps"]] == [3, 2]
 
 
 def test_austens_lines_become_her_chapters(spark, shared_data):
-    chapters = tm.read_corpus(spark, shared_data / "austen.parquet", join_by="book", split="chapters")
+    chapters = tm.read_corpus(spark, shared_data / "austen.parquet", join_by="book", split_into="chapters")
     counts = chapters.where("position > 0").groupBy("book").count().collect()
     assert sorted(row["count"] for row in counts) == [24, 31, 48, 50, 55, 61]
 
 
 def test_the_spanish_novels_become_lemmatised_segments_in_one_command(spark, textmine, shared_data, tmp_path):
     folder = shared_data / "spanish_novels"
-    flags = ["--metadata", folder / "metadata.csv", "--split", "segments", "--language", "es", "--lemmas"]
+    flags = [
+        "--metadata",
+        folder / "metadata.csv",
+        "--split-into",
+        "segments",
+        "--language",
+        "es",
+        "--lemmas",
+    ]
     assert textmine("tokenize", folder, *flags, "--out", tmp_path)[0] == 0
     segments = tm.read_table(spark, tmp_path / "tokenize/documents").orderBy("position").toArrow().to_pylist()
     for file in folder.glob("*.txt"):
@@ -124,7 +132,7 @@ def test_the_spanish_novels_become_lemmatised_segments_in_one_command(spark, tex
 
 def test_empty_cells_are_the_blank_lines_of_joined_rows(spark, saved):
     file = saved("in.csv", "book,text\nA,tea and\nA,jam\nA,\nA,bun\n")
-    documents = tm.read_corpus(spark, file, join_by="book", split="paragraphs")
+    documents = tm.read_corpus(spark, file, join_by="book", split_into="paragraphs")
     assert texts_by_id(documents) == {"A#1": "tea and\njam", "A#2": "bun"}
 
 
@@ -138,7 +146,7 @@ def test_a_record_that_was_harvested_twice_is_a_duplicate(spark, saved, caplog):
 
 
 def test_verse_splits_into_lines(corpus):
-    assert texts_by_id(tm.prepare(corpus("tea. And\r\n\n \n jam\n"), split="lines")) == {
+    assert texts_by_id(tm.prepare(corpus("tea. And\r\n\n \n jam\n"), split_into="lines")) == {
         "0#1": "tea. And",
         "0#2": "jam",
     }

@@ -117,7 +117,7 @@ def test_groups_words_and_arcs_of_a_run(spark, saved, textmine, tmp_path):
 
 
 def test_an_arc_follows_each_works_progress(corpus):
-    sentences = tm.prepare(corpus("Good. Good. Bad. Tea.", "Bad bad. Good tea."), split="sentences")
+    sentences = tm.prepare(corpus("Good. Good. Bad. Tea.", "Bad bad. Good tea."), split_into="sentences")
     arcs = tm.sentiment_arcs(sentences, lexicon="bing", bins=2)
     assert sorted((row.work_id, row.progress, row.score) for row in arcs.collect()) == [
         (0, 0.25, 2),

@@ -105,7 +105,7 @@ class PrepareOptions(Options):
     drop_duplicates: bool = False
     """Of the documents with the same text, keep the one with the least id."""
 
-    split: (
+    split_into: (
         Annotated[Literal["none", "lines", "sentences", "paragraphs", "chapters", "segments"], AnyCase] | None
     ) = None
     """Make a document of each work's `lines`, `sentences`, `paragraphs`, `chapters` or `segments`."""
@@ -119,7 +119,7 @@ class PrepareOptions(Options):
     @property
     def unit(self) -> str | None:
         implied = "segments" if self.segment_words else "chapters" if self.chapter_pattern else None
-        return None if self.split == "none" else self.split or implied
+        return None if self.split_into == "none" else self.split_into or implied
 
     @property
     def heading(self) -> str:
@@ -129,9 +129,9 @@ class PrepareOptions(Options):
     def _agree(self) -> Self:
         if self.order_by and not self.join_by:
             raise ValueError("Option 'order_by' needs the option 'join_by'.")
-        if self.segment_words and self.chapter_pattern and not self.split:
+        if self.segment_words and self.chapter_pattern and not self.split_into:
             raise ValueError(
-                "segment_words and chapter_pattern ask for different splits. Choose with 'split'."
+                "segment_words and chapter_pattern ask for different splits. Choose with 'split_into'."
             )
         return self
 
