@@ -56,15 +56,16 @@ def compare_ks(tokens: KeptTokens, options: ChooseKOptions) -> tuple[Findings, L
         study.inference.destroy()
     k, reason = recommend(rows)
     log.warning("%s", reason)
-    for row in rows:
-        row |= {"recommended": row["k"] == k, "reason": reason if row["k"] == k else None}
+    scores = [
+        {**row, "recommended": row["k"] == k, "reason": reason if row["k"] == k else None} for row in rows
+    ]
     facts = {
         "k": k,
         "reason": reason,
         "better": _BETTER,
         "held_out": {"share": share, "tokens_scored": scored},
     }
-    return Findings({"scores": pa.Table.from_pylist(rows, _SCHEMA)}, facts), models[k]
+    return Findings({"scores": pa.Table.from_pylist(scores, _SCHEMA)}, facts), models[k]
 
 
 def recommend(rows: list[dict[str, Any]]) -> tuple[int, str]:

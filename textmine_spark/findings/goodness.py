@@ -40,7 +40,7 @@ def _complete(share: float, inference: Inference, batches: Batches) -> list[np.n
             scored = np.append(0, np.cumsum(lengths // 2))
             shares = inference.shares_of(words[~is_scored], offsets - scored)
             chances = token_probabilities(words[is_scored], scored, inference.phi, shares)
-            sums += np.rint(np.log(chances) * _PARTS).astype(np.int64).sum(), len(chances)
+            sums += np.array([np.rint(np.log(chances) * _PARTS).astype(np.int64).sum(), len(chances)])
     return [sums]
 
 
@@ -70,5 +70,5 @@ def _residuals(
             residuals = -expected
             residuals[np.repeat(np.arange(len(rows)), np.diff(starts)), distinct] += counts
             squares = (residuals**2 / (expected * (1 - chances))).sum()
-            sums += squares, np.count_nonzero(expected > _LEAST_EXPECTED), len(rows)
+            sums += np.array([squares, np.count_nonzero(expected > _LEAST_EXPECTED), len(rows)])
     return [sums]
