@@ -45,6 +45,6 @@ def ldavis(channel: Any, inputs_file: str, relevance_weight: float = 1) -> dict[
     topics = prepared.topic_coordinates
     terms = (prepared.sorted_terms(topic, relevance_weight)[:10] for topic in topics["topics"])
     return {
-        **topics[["x", "y", "Freq"]].to_dict("list"),
+        **{name: np.real(topics[name]).tolist() for name in ("x", "y", "Freq")},
         "terms": [(list(map(str, own.Term)), own.relevance.tolist()) for own in terms],
     }
