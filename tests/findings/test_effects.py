@@ -123,7 +123,12 @@ def test_a_formula_runs_no_code(spark, tmp_path, formula):
 def test_worry_about_immigration_follows_the_treatment(spark, shared_data):
     answers = tm.read_corpus(spark, shared_data / "gadarian.parquet")
     model = tm.LDA(k=3, stems=True).fit(answers)
-    worry = model.topic_terms().where("term = 'worri'").orderBy("probability", ascending=False).first().topic
+    # Ours that is most like the published topic of worry: jobs, taxes, welfare, crime.
+    published = pd.read_parquet(shared_data / "gadarian_fit/beta.parquet").pivot(
+        index="term", columns="topic", values="beta"
+    )
+    own = model.topic_terms().toPandas().pivot(index="term", columns="topic", values="probability")
+    worry = np.sqrt(own.mul(published[published.loc["crime"].idxmax()], axis=0)).sum().idxmax()
     effect = of_topic(tm.effects(answers, model, formula="treatment")["coefficients"], worry).loc["treatment"]
     assert effect.lower > 0
     assert effect.p_value < 0.001
