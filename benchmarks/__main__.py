@@ -5,6 +5,7 @@ from benchmarks.findings import analyses, coherence
 from benchmarks.growth import forms, growth
 from benchmarks.inference import inference
 from benchmarks.kernel import kernel
+from benchmarks.learning import classifiers, coding, search, vectors
 from benchmarks.main_job import main_job
 from benchmarks.plain import plain
 from benchmarks.plot import plot
@@ -34,6 +35,10 @@ if __name__ == "__main__":
             analyses,
             coherence,
             coverage,
+            classifiers,
+            coding,
+            vectors,
+            search,
             growth,
             forms,
         ],

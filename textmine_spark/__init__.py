@@ -7,12 +7,17 @@ from textmine_spark.errors import InputError, SettingsError, TextmineError
 from textmine_spark.version import __version__
 lazy from textmine_spark.batch.runner import run
 lazy from textmine_spark.batch.session import start_spark
+lazy from textmine_spark.classifying.functions import Classifier, classify
+lazy from textmine_spark.classifying.model import ClassifierModel
 lazy from textmine_spark.corpus.tokenize import tokenize
+lazy from textmine_spark.embeddings.estimator import Word2Vec
+lazy from textmine_spark.embeddings.model import Word2VecModel
 lazy from textmine_spark.exports.exporting import export
 lazy from textmine_spark.findings.functions import choose_k, compare, describe, effects, judge, wording
 lazy from textmine_spark.preparing.documents import prepare
 lazy from textmine_spark.reading.corpus import read_corpus
 lazy from textmine_spark.saved import apply, load_model
+lazy from textmine_spark.searching.hits import search
 lazy from textmine_spark.sentiments.scores import sentiment
 lazy from textmine_spark.sentiments.summaries import sentiment_arcs, sentiment_groups, sentiment_words
 lazy from textmine_spark.storage.published import read_table
@@ -27,15 +32,20 @@ lazy from textmine_spark.topics.model import LDAModel
 
 __all__ = [
     "LDA",
+    "Classifier",
+    "ClassifierModel",
     "InputError",
     "LDAModel",
     "SettingsError",
     "TextmineError",
     "TfIdf",
     "TfIdfModel",
+    "Word2Vec",
+    "Word2VecModel",
     "__version__",
     "apply",
     "choose_k",
+    "classify",
     "compare",
     "count",
     "describe",
@@ -51,6 +61,7 @@ __all__ = [
     "read_corpus",
     "read_table",
     "run",
+    "search",
     "sentiment",
     "sentiment_arcs",
     "sentiment_groups",

@@ -5,7 +5,9 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
+from textmine_spark.classifying.model import ClassifierModel
 from textmine_spark.corpus.models import TokenModel
+from textmine_spark.embeddings.model import Word2VecModel
 from textmine_spark.errors import InputError
 from textmine_spark.options.base import takes
 from textmine_spark.options.steps import TransformOptions
@@ -13,11 +15,13 @@ from textmine_spark.storage.models import Stored
 from textmine_spark.terms.tf_idf import TfIdfModel
 from textmine_spark.topics.model import LDAModel
 
-_CLASS_OF: dict[str, type[TokenModel]] = {model.kind: model for model in (LDAModel, TfIdfModel)}
+_CLASS_OF: dict[str, type[TokenModel]] = {
+    model.kind: model for model in (LDAModel, TfIdfModel, ClassifierModel, Word2VecModel)
+}
 
 
 def load_model(spark: SparkSession, path: str | Path) -> TokenModel:
-    """Load a topic model or a tf-idf model, whichever the folder holds."""
+    """Load whichever model the folder holds."""
     stored = Stored.read(spark, path)
     if stored.kind not in _CLASS_OF:
         raise InputError(
@@ -26,17 +30,9 @@ def load_model(spark: SparkSession, path: str | Path) -> TokenModel:
     return _CLASS_OF[stored.kind].from_stored(stored)
 
 
-def require_topics(model: object) -> LDAModel:
-    if not isinstance(model, LDAModel):
-        raise InputError(
-            f"This needs a topic model, not a {getattr(model, 'kind', type(model).__name__)} one."
-        )
-    return model
-
-
 @takes(TransformOptions)
 def apply(documents: DataFrame, model: TokenModel | str | Path, **options: Any) -> DataFrame:
-    """Give new documents their topics or tf-idf weights, under a model or the folder that it is saved in."""
+    """Give new documents their results, under a model or the folder that it is saved in."""
     checked = TransformOptions.check(options)
     loaded = model if isinstance(model, TokenModel) else load_model(SparkSession.active(), model)
     return loaded.apply_to(documents, checked)

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow.parquet as pq
 from gensim.corpora import Dictionary
 from gensim.matutils import Sparse2Corpus
-from gensim.models import CoherenceModel, LdaMulticore
+from gensim.models import CoherenceModel, KeyedVectors, LdaMulticore, Word2Vec
+from gensim.test.utils import datapath
 from scipy import sparse
 
 
@@ -48,3 +49,22 @@ def ldavis(channel: Any, inputs_file: str, relevance_weight: float = 1) -> dict[
         **{name: np.real(topics[name]).tolist() for name in ("x", "y", "Freq")},
         "terms": [(list(map(str, own.Term)), own.relevance.tolist()) for own in terms],
     }
+
+
+def word2vec(channel: Any, sentences_file: str, vectors_file: str, **settings: Any) -> float:
+    """The seconds to learn from a file with a sentence on each line, which is gensim's fastest way."""
+    started = time.perf_counter()
+    vectors = Word2Vec(corpus_file=sentences_file, **settings).wv
+    seconds = time.perf_counter() - started
+    vectors.save_word2vec_format(vectors_file)
+    return seconds
+
+
+def wordsim(channel: Any, vectors_file: str) -> float:
+    """Spearman's correlation with people's ratings of WordSim-353's pairs."""
+    vectors = KeyedVectors.load_word2vec_format(vectors_file)
+    return float(vectors.evaluate_word_pairs(datapath("wordsim353.tsv"))[1][0])
+
+
+def nearest(channel: Any, vectors_file: str, term: str) -> list[tuple[str, float]]:
+    return KeyedVectors.load_word2vec_format(vectors_file).most_similar(term)

@@ -19,7 +19,7 @@ from textmine_spark.options.topics import TopicOptions
 from textmine_spark.sentiments.lexicon_files import read_lexicon
 from textmine_spark.text.list_files import read_named_lists, read_stop_list
 
-_MAKES_A_MODEL = ("topics", "choose-k", "label", "tf-idf")
+_MAKES_A_MODEL = ("topics", "choose-k", "label", "tf-idf", "classify", "embed")
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
 
 

@@ -73,7 +73,7 @@ class StepInput:
     def kept(self, tokens: Tokens) -> KeptTokens:
         return self.sources.once((self._key, tokens.source, "kept"), lambda: KeptTokens(tokens))
 
-    def tokens_for(self, model: TokenModel, options: ColumnOptions) -> KeptTokens:
+    def tokens_for(self, model: TokenModel, options: ColumnOptions) -> Tokens:
         """The model's patterns clean each work before it is split, as they did in the fit."""
         columns = model.with_fitted_columns(options, self.sources.rows)
         fitted = {
@@ -84,7 +84,7 @@ class StepInput:
         remove = tuple(dict.fromkeys([*model.removes, *self.preparation.remove]))
         self.preparation = self.preparation.model_copy(update={**fitted, "remove": remove})
         source = TokenSource.for_model(self.documents, model.rules, model.removes, columns.text)
-        return self.kept(Tokens(self.documents, source))
+        return Tokens(self.documents, source)
 
     def table(self, location: str | None = None) -> DataFrame:
         """Rows that need hold no text: the input's, or those at a location or in an earlier step's table."""

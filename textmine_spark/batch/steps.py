@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from textmine_spark.batch.learning_steps import LEARNING_STEPS
 from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Definition, Result
 from textmine_spark.batch.sources import StepInput
 from textmine_spark.batch.topic_steps import TOPIC_STEPS
@@ -33,13 +34,15 @@ def check_columns(given: StepInput, options: ColumnOptions) -> None:
     if isinstance(options, ApplyOptions | findings.LabelOptions | findings.ExportOptions):
         return
     # Stored shares have no text, and a stored model tells where it is. Neither waits for a fit.
-    if getattr(options, "model", "") in (None, *given.sources.models):
+    model = getattr(options, "model", None)
+    if model in given.sources.models or (isinstance(options, findings.ShareOptions) and not model):
         return
     documents = given.documents
     if isinstance(options, TokenOptions):
         grouping_columns(tokens := given.tokens(options), getattr(options, "by", ()))
         chosen_terms(getattr(options, "terms", ()), tokens)
-    named = [("over", getattr(options, "over", None)), *(("by", name) for name in getattr(options, "by", ()))]
+    named = [(option, getattr(options, option, None)) for option in ("over", "label", "split")]
+    named += [("by", name) for name in getattr(options, "by", ())]
     if isinstance(options, findings.EffectOptions):
         named += [("formula", variable.column) for variable in parse_formula(options.formula).variables]
     for option, name in named:
@@ -117,7 +120,7 @@ def _sentiment(given: StepInput, options: SentimentOptions) -> Result:
 
 def _apply(given: StepInput, options: ApplyOptions) -> Result:
     model = given.sources.models[options.model]
-    tokens = given.tokens_for(model, options)
+    tokens = given.kept(given.tokens_for(model, options))
     if not isinstance(model, TfIdfModel):
         return Result({"documents": model.results_for(tokens, options)}, summed=TOKEN_COUNTS)
     statuses = status_table(tokens, model.terms["term"].combine_chunks())
@@ -136,5 +139,6 @@ STEPS = {
     "matrix": Definition(_matrix, ("documents", "vocabulary")),
     "sentiment": Definition(_sentiment, ("documents", "words", "groups", "arcs")),
     **TOPIC_STEPS,
+    **LEARNING_STEPS,
     "apply": Definition(_apply, ("documents", LEFT_OUT)),
 }

@@ -13,7 +13,6 @@ from textmine_spark.findings.study import Findings, Shares, Study
 from textmine_spark.options import findings
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.options.topics import ChooseKOptions, TopicOptions
-from textmine_spark.saved import require_topics
 from textmine_spark.storage.published import Table
 from textmine_spark.terms.counts import TOKEN_COUNTS
 from textmine_spark.topics.lda import fit_topics
@@ -53,8 +52,8 @@ def _choose_k(given: StepInput, options: ChooseKOptions) -> Result:
 
 
 def _study(given: StepInput, options: findings.StudyOptions | findings.ShareOptions) -> Study:
-    model = require_topics(given.sources.models[str(options.model)])
-    tokens = given.tokens_for(model, options)
+    model = LDAModel.given(given.sources.models[str(options.model)])
+    tokens = given.kept(given.tokens_for(model, options))
     return given.sources.once((id(model), id(tokens)), lambda: Study(model, tokens))
 
 
@@ -94,16 +93,16 @@ def _compare(given: StepInput, options: findings.CompareOptions) -> Result:
 
 
 def _label(given: StepInput, options: findings.LabelOptions) -> Result:
-    model = require_topics(given.sources.models[options.model])
+    model = LDAModel.given(given.sources.models[options.model])
     model = model.with_labels(labels_in(given.table(options.table), model.k))
     return Result({"summary": labelled(model.summary_table(), model)}, model)
 
 
 def _export(given: StepInput, options: findings.ExportOptions) -> Result:
-    if options.to != "csv":
+    if options.to not in findings.TABLE_ENDINGS:
         study = _study(given, options)
         return Result({LEFT_OUT: study.statuses()}, files=export_model(study, options, given.folder))
-    model = require_topics(given.sources.models[options.model]) if options.model else None
+    model = LDAModel.given(given.sources.models[options.model]) if options.model else None
     # `run/topics/documents` becomes topics-documents.csv.
     location = options.table or given.sources.location
     name = "-".join(re.findall(r"\w[\w-]*", re.sub(r"(\.\w+)+$", "", location))[-2:]) or "table"

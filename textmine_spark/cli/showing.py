@@ -54,6 +54,12 @@ def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
                 f"{_measures({row['measure']: row['value']})} ({row['better']} is better)"
                 for row in rows("overall")
             ]
+        case "classify" if step["tested"]:
+            return [f"On {step['tested']:,} held-out documents:", *map(_metric, rows("metrics"))]
+        case "embed" if step["settings"]["terms"]:
+            return _leading(table("neighbours"), ["term"], "neighbour", "rank")
+        case "search":
+            return _hits(table("hits"))
         case "effects":
             return _effects(rows("coefficients"))
         case "describe":
@@ -99,6 +105,20 @@ def _measures(values: dict[str, float | None]) -> str:
     return ", ".join(
         f"{name} {'unknown' if value is None else f'{value:.4g}'}" for name, value in values.items()
     )
+
+
+def _metric(row: dict[str, Any]) -> str:
+    error = "" if row["std_error"] is None else f" (standard error {row['std_error']:.2g})"
+    return _measures({row["metric"]: row["value"]}) + error
+
+
+def _hits(hits: DataFrame) -> list[str]:
+    first = hits.where(F.col("rank") <= _TERMS_SHOWN).orderBy("query", "rank")
+    lines = []
+    for row in first.selectExpr("query", "rank", "score", "id", "left(text, 400) text").take(_LINES_SHOWN):
+        lines += [f"{row.query:.100}"] * (row.rank == 1)
+        lines.append(f"{row.rank:>4} {row.score:7.3f}  {row.id}  {' '.join(row.text.split()):.80}")
+    return lines or ["No hits."]
 
 
 def _effects(coefficients: list[dict[str, Any]]) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pyarrow as pa
@@ -37,7 +37,7 @@ class TokenSource:
         given = options.model_dump(include=set(TokenizeOptions.model_fields), exclude_unset=True)
         if earlier and earlier.ready and not given:
             return earlier
-        carried = earlier.rules.as_options() if earlier and earlier.rules else {}
+        carried = earlier.rules.as_options() if earlier and earlier.rules else options.own_defaults()
         if given.get("stems") or given.get("lemmas"):
             carried |= {"stems": False, "lemmas": False}
         rules = TextRules.from_options(TokenizeOptions.check(carried | given))
@@ -90,6 +90,13 @@ class TokenSource:
         if self.ready or not self.rules:
             return TokenLists.from_arrow(values)
         return split_words(remove_matches(values, self.remove)[0] if self.remove else values, self.rules)
+
+    def read_queries(self, texts: list[str]) -> pa.ListArray:
+        """Text that is not the corpus's, cut as that is. Without rules, at spaces."""
+        if not self.rules:
+            return pa.array([text.split() for text in texts], pa.list_(pa.string()))
+        # A tagger cannot tell what a word is outside a sentence.
+        return split_words(pa.array(texts, pa.string()), replace(self.rules, pos=())).to_arrow()
 
 
 @dataclass(frozen=True)

@@ -77,13 +77,18 @@ def build_vocabulary(
             "No document has any tokens: the texts are empty, or hold only stop words, numbers and signs. "
             "Check the options 'text' and 'stop_words'."
         )
-    table = table.filter(table["term"].is_valid())
+    table = within_limits(table.filter(table["term"].is_valid()), sizes[0]["documents"], limits)
+    return Vocabulary(table, sizes[0]["n"], sizes[0]["documents"])
+
+
+def within_limits(table: pa.Table, units: int, limits: VocabularyOptions) -> pa.Table:
+    """By all limits but `min_docs`, most frequent first."""
     documents = table["documents"].to_numpy()
-    shares = documents / sizes[0]["documents"]
+    shares = documents / units
     within = (limits.min_doc_share <= shares) & (shares <= limits.max_doc_share)
     table = table.filter(within & (documents <= (limits.max_docs or np.inf)))
     order = pc.sort_indices(table, [("n", "descending"), ("term", "ascending")])[: limits.max_terms]
-    return Vocabulary(table.take(order).combine_chunks(), sizes[0]["n"], sizes[0]["documents"])
+    return table.take(order).combine_chunks()
 
 
 def require_terms(vocabulary: Vocabulary) -> Vocabulary:

@@ -13,10 +13,11 @@ from textmine_spark.exports.folder import exporting_to
 from textmine_spark.exports.ldavis import write_ldavis
 from textmine_spark.exports.mallet import write_mallet
 from textmine_spark.exports.spreadsheets import write_csv
-from textmine_spark.findings.functions import Model, checked, loaded, study_of
+from textmine_spark.exports.word2vec import write_word2vec
+from textmine_spark.findings.functions import Model, study_of
 from textmine_spark.findings.study import Study
-from textmine_spark.options.base import takes
-from textmine_spark.options.findings import ExportOptions
+from textmine_spark.options.base import checked_beside_model, takes
+from textmine_spark.options.findings import TABLE_ENDINGS, ExportOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.topics.model import LDAModel
@@ -24,25 +25,29 @@ from textmine_spark.topics.model import LDAModel
 
 @takes(ExportOptions)
 def export(rows: DataFrame, path: str | Path, model: Model | None = None, **options: Any) -> list[str]:
-    """Write a table to a `.csv` file, or documents and their model to a folder. Returns the files' paths."""
-    given = checked(ExportOptions, model, options)
+    """Write a table to a file, or documents and their model to a folder. Returns the files' paths."""
+    given = checked_beside_model(ExportOptions, model, options)
     require_frame(rows)
     target = HadoopPath.of(rows.sparkSession, path)
-    if model is not None and given.to != "csv":
+    ending = TABLE_ENDINGS.get(given.to)
+    if model is not None and not ending:
         names = export_model(study_of(rows, model, given), given, target)
-    elif given.table or not (parts := re.fullmatch(r"(?i)(.*)/([^/]+)\.csv", target.uri)):
-        raise SettingsError("Give the table as a DataFrame, and a path that ends in .csv.")
+    elif given.table or not (parts := re.fullmatch(rf"(?i)(.*)/([^/]+)\.{ending}", target.uri)):
+        raise SettingsError(f"Give the table as a DataFrame, and a path that ends in .{ending}.")
     else:
         target = target.at(parts[1])
-        names = export_table(rows, parts[2], None if model is None else loaded(model), given, target)
+        names = export_table(rows, parts[2], None if model is None else LDAModel.given(model), given, target)
     return [str(target / name) for name in names]
 
 
 def export_table(
     table: DataFrame, name: str, model: LDAModel | None, options: ExportOptions, target: HadoopPath
 ) -> list[str]:
-    with stage("Writing CSV", target.spark), exporting_to(target) as folder:
-        write_csv(table, name, model.labels if model else [], options, folder)
+    with stage("Exporting", target.spark), exporting_to(target) as folder:
+        if options.to == "word2vec":
+            write_word2vec(table, name, folder)
+        else:
+            write_csv(table, name, model.labels if model else [], options, folder)
     return folder.names
 
 

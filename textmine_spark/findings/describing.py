@@ -8,8 +8,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, FloatType, IntegerType, StringType, StructField, StructType
 
-from textmine_spark.corpus.columns import beside, holds_tokens
-from textmine_spark.corpus.documents import as_input, text_field
+from textmine_spark.corpus.quoting import quoted
 from textmine_spark.corpus.tokens import KEY, Batches
 from textmine_spark.findings.study import Findings, Study
 from textmine_spark.findings.top_terms import map_table, term_table
@@ -18,7 +17,6 @@ from textmine_spark.options.findings import DescribeOptions
 from textmine_spark.progress import stage
 
 _USUAL_DOCUMENTS = 5
-_OURS = ["topic", "rank", "share"]
 
 
 def describe_topics(study: Study, options: DescribeOptions) -> Findings:
@@ -50,13 +48,7 @@ def _top_documents(study: Study, options: DescribeOptions) -> DataFrame:
     rank = F.row_number().over(Window.partitionBy("topic").orderBy(F.desc("share"), "id"))
     ranked = tokens.map(candidates, schema, ["id"]).withColumn("rank", rank)
     ranked = F.broadcast(ranked.where(F.col("rank") <= most)) if most else ranked
-    field = text_field(tokens.documents)
-    text = F.array_join(as_input(field), " ") if holds_tokens(field) else as_input(field)
-    text = F.substring(text, 1, options.characters) if options.characters else text
-    documents = tokens.documents.select(*beside(tokens.fields, [*_OURS, "text"]), text.alias("text"))
-    table = documents.join(ranked, "id")
-    in_order = table.select(*_OURS, *(table[place] for place in range(len(documents.columns))))
-    return in_order.repartition("topic").sortWithinPartitions("topic", "rank")
+    return quoted(ranked, ["topic", "rank", "share"], tokens, options.characters)
 
 
 def _token_topics(study: Study, seed: int) -> DataFrame:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from textmine_spark.corpus.documents import require_frame
 from textmine_spark.corpus.tokenize import tokens_of
@@ -18,10 +17,10 @@ from textmine_spark.findings.judging import judge_topics
 from textmine_spark.findings.study import Findings, Shares, Study
 from textmine_spark.findings.wording import compare_wording
 from textmine_spark.options import findings
-from textmine_spark.options.base import takes
+from textmine_spark.options.base import checked_beside_model, takes
 from textmine_spark.options.text import ColumnOptions
 from textmine_spark.options.topics import ChooseKOptions
-from textmine_spark.saved import load_model, require_topics
+from textmine_spark.storage.frames import as_frames
 from textmine_spark.topics.model import LDAModel, labelled
 
 Model = LDAModel | str | Path
@@ -30,31 +29,41 @@ Model = LDAModel | str | Path
 @takes(findings.DescribeOptions)
 def describe(documents: DataFrame, model: Model, **options: Any) -> dict[str, DataFrame]:
     """Returns `terms`, `top_documents`, `map`, and on request `token_topics`."""
-    return _of_tokens(describe_topics, documents, model, checked(findings.DescribeOptions, model, options))
+    return _of_tokens(
+        describe_topics, documents, model, checked_beside_model(findings.DescribeOptions, model, options)
+    )
 
 
 @takes(findings.JudgeOptions)
 def judge(documents: DataFrame, model: Model, **options: Any) -> dict[str, DataFrame]:
     """Returns the scores of the `topics`, those `overall`, and the fit's `trace`."""
-    return _of_tokens(judge_topics, documents, model, checked(findings.JudgeOptions, model, options))
+    return _of_tokens(
+        judge_topics, documents, model, checked_beside_model(findings.JudgeOptions, model, options)
+    )
 
 
 @takes(findings.WordingOptions)
 def wording(documents: DataFrame, model: Model, **options: Any) -> dict[str, DataFrame]:
     """Returns the `terms` that each group favours within each topic."""
-    return _of_tokens(compare_wording, documents, model, checked(findings.WordingOptions, model, options))
+    return _of_tokens(
+        compare_wording, documents, model, checked_beside_model(findings.WordingOptions, model, options)
+    )
 
 
 @takes(findings.EffectOptions)
 def effects(documents: DataFrame, model: Model | None = None, **options: Any) -> dict[str, DataFrame]:
     """Returns `coefficients` and `predictions`. Without a model, the documents must have `shares`."""
-    return _of_shares(estimate_effects, documents, model, checked(findings.EffectOptions, model, options))
+    return _of_shares(
+        estimate_effects, documents, model, checked_beside_model(findings.EffectOptions, model, options)
+    )
 
 
 @takes(findings.CompareOptions)
 def compare(documents: DataFrame, model: Model | None = None, **options: Any) -> dict[str, DataFrame]:
     """Returns `shares`, `topics`, `clusters` and more. Without a model, the documents must have `shares`."""
-    return _of_shares(compare_groups, documents, model, checked(findings.CompareOptions, model, options))
+    return _of_shares(
+        compare_groups, documents, model, checked_beside_model(findings.CompareOptions, model, options)
+    )
 
 
 @takes(ChooseKOptions)
@@ -65,20 +74,8 @@ def choose_k(documents: DataFrame, **options: Any) -> tuple[DataFrame, LDAModel]
     return _frames(found, None)["scores"], model
 
 
-def checked[Checked: ColumnOptions](
-    kind: type[Checked], model: Model | None, options: dict[str, Any]
-) -> Checked:
-    return kind.check({**options, "model": None if model is None else "given"})
-
-
-def loaded(model: Model) -> LDAModel:
-    return require_topics(
-        load_model(SparkSession.active(), model) if isinstance(model, str | Path) else model
-    )
-
-
 def study_of(documents: DataFrame, model: Model, options: ColumnOptions) -> Study:
-    fitted = loaded(model)
+    fitted = LDAModel.given(model)
     return Study(fitted, KeptTokens(fitted.tokens_in(documents, options)))
 
 
@@ -102,10 +99,4 @@ def _of_shares[Checked: ColumnOptions](
 
 
 def _frames(found: Findings, model: LDAModel | None) -> dict[str, DataFrame]:
-    spark, tables = (
-        SparkSession.active(),
-        {name: labelled(table, model) for name, table in found.tables.items()},
-    )
-    return {
-        name: spark.createDataFrame(own) if isinstance(own, pa.Table) else own for name, own in tables.items()
-    }
+    return as_frames({name: labelled(table, model) for name, table in found.tables.items()})

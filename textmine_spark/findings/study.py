@@ -26,6 +26,7 @@ from textmine_spark.corpus.tokens import Batches, KeptTokens
 from textmine_spark.errors import InputError
 from textmine_spark.progress import stage
 from textmine_spark.status import NO_SHARES, OK
+from textmine_spark.storage.packing import rows_of_lists
 from textmine_spark.terms.counts import status_table
 from textmine_spark.topics.inference import Inference
 from textmine_spark.topics.model import LDAModel
@@ -115,7 +116,7 @@ class Study:
 
 
 def share_matrix(shares: pa.Array, k: int) -> np.ndarray:
-    return shares.flatten().to_numpy(zero_copy_only=False).reshape(-1, k).astype(np.float64)
+    return rows_of_lists(shares, k).astype(np.float64)
 
 
 def in_slices(batches: Iterable[pa.RecordBatch], cells_per_row: int) -> Iterator[pa.RecordBatch]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textmine_spark.kernels.compiler import bare_kernel, inlined
+from textmine_spark.kernels.compiler import bare_kernel, inlined, kernel
 
 
 @inlined
@@ -29,6 +29,15 @@ def advance(stream: int) -> int:
 def uniform(stream: int) -> np.float32:
     """A number in [0, 1) from the stream's top bits, the only good ones."""
     return np.float32(stream >> 40 & 0xFFFFFF) * np.float32(2.0**-24)
+
+
+@kernel
+def shuffled_keys(keys: np.ndarray, seed: int) -> np.ndarray:
+    """Sorting by these gives a random order, in which each key's place does not depend on the others."""
+    mixed = np.empty(len(keys), np.int64)
+    for place in range(len(keys)):
+        mixed[place] = start_stream(seed, -2, keys[place])
+    return mixed
 
 
 @bare_kernel

@@ -65,6 +65,13 @@ def takes[Function: Callable[..., Any]](options: type[Options]) -> Callable[[Fun
     return describe
 
 
+def checked_beside_model[Checked: Options](
+    kind: type[Checked], model: object, options: dict[str, Any]
+) -> Checked:
+    """For functions that take a model itself, where the option names its folder."""
+    return kind.check({**options, "model": None if model is None else "given"})
+
+
 def one_line(description: str | None) -> str:
     return " ".join((description or "").split())
 
@@ -107,5 +114,6 @@ Listed = BeforeValidator(_as_list)
 OneOrMore = BeforeValidator(_one_or_more)
 AnyCase = BeforeValidator(_lowered)
 PathAllowed = BeforeValidator(_path_as_text)
+Seed = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 Location = Annotated[str, PathAllowed, Field(min_length=1)]
 WordsOrFiles = Annotated[tuple[Annotated[str, PathAllowed], ...], Listed, AfterValidator(_files_exist)]

@@ -4,10 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from textmine_spark.options.base import AnyCase, Listed, Location, OneOrMore, Options
+from textmine_spark.options.base import AnyCase, Listed, Location, OneOrMore, Options, Seed
 from textmine_spark.options.formulas import parse_formula
 from textmine_spark.options.terms import Period
 from textmine_spark.options.text import ColumnOptions
+
+# The formats that a table is exported to, and how their files' names end.
+TABLE_ENDINGS = {"csv": "csv", "word2vec": "txt"}
 
 
 def _formula(text: str) -> str:
@@ -27,7 +30,7 @@ class ShareOptions(ColumnOptions):
 
 
 class DrawOptions(Options):
-    seed: int = Field(1, ge=-(2**63), lt=2**63)
+    seed: Seed = 1
     """The seed with which each token draws its topic."""
 
 
@@ -140,16 +143,16 @@ class LabelOptions(StudyOptions):
 
 
 class ExportOptions(DrawOptions, ShareOptions):
-    """Write a table as CSV, or a topic model as the files of MALLET, dfr-browser or pyLDAvis."""
+    """Write a table as CSV, vectors as text, or a topic model for MALLET, dfr-browser or pyLDAvis."""
 
     model: Location | None = None
     """A topic model's folder, or an earlier step's name. For `csv`, it only names the topics' columns."""
 
-    to: Annotated[Literal["csv", "mallet", "dfr-browser", "ldavis"], AnyCase] = "csv"
-    """What to write. `csv` takes a table as the input, and the others a corpus and a `model`."""
+    to: Annotated[Literal["csv", "word2vec", "mallet", "dfr-browser", "ldavis"], AnyCase] = "csv"
+    """What to write. `csv` and `word2vec` take a table as the input, and the others a corpus and a `model`."""
 
     table: Location | None = None
-    """For `csv`, a table in place of the input. In a pipeline, also one such as `topics/documents`."""
+    """A table in place of the input. In a pipeline, also one such as `topics/documents`."""
 
     wide: str | None = None
     """For `csv`, a column to spread into one for each `topic`. The columns before `topic` name the rows."""
@@ -163,8 +166,10 @@ class ExportOptions(DrawOptions, ShareOptions):
 
     @model_validator(mode="after")
     def _fit_the_format(self) -> Self:
-        if self.to != "csv" and not self.model:
+        if self.to not in TABLE_ENDINGS and not self.model:
             raise ValueError(f"An export to {self.to} needs the option 'model'.")
-        if self.to != "csv" and (self.table or self.wide or self.decimal_comma):
-            raise ValueError("The options 'table', 'wide' and 'decimal_comma' are for csv.")
+        if self.to not in TABLE_ENDINGS and self.table:
+            raise ValueError("Option 'table' is for csv and word2vec.")
+        if self.to != "csv" and (self.wide or self.decimal_comma):
+            raise ValueError("The options 'wide' and 'decimal_comma' are for csv.")
         return self

@@ -2,8 +2,12 @@
 
 from typing import Annotated
 
+from textmine_spark.errors import SettingsError
 from textmine_spark.options import findings
 from textmine_spark.options.base import Listed, Location
+from textmine_spark.options.classifying import ClassifyOptions
+from textmine_spark.options.embeddings import EmbedOptions
+from textmine_spark.options.searching import SearchOptions
 from textmine_spark.options.sentiment import SentimentOptions
 from textmine_spark.options.terms import (
     CountOptions,
@@ -26,9 +30,13 @@ class TransformOptions(ColumnOptions):
     by: Annotated[tuple[str, ...], Listed] = ()
     """For a tf-idf model, the columns to group by. Default: those that it was fitted by."""
 
+    def refuse_groups(self, kind: str) -> None:
+        if self.by:
+            raise SettingsError(f"Option 'by' is for a tf-idf model, not a {kind} one.")
+
 
 class ApplyOptions(TransformOptions):
-    """Apply a saved topic model or tf-idf model to new documents."""
+    """Apply a saved model to new documents: topics, a classifier, word vectors or tf-idf."""
 
     model: Location
     """A model's folder, such as `results/topics/model`. In a pipeline, also an earlier step's name."""
@@ -53,6 +61,9 @@ STEP_OPTIONS: dict[str, type[ColumnOptions]] = {
     "effects": findings.EffectOptions,
     "wording": findings.WordingOptions,
     "compare": findings.CompareOptions,
+    "classify": ClassifyOptions,
+    "embed": EmbedOptions,
+    "search": SearchOptions,
     "export": findings.ExportOptions,
     "apply": ApplyOptions,
 }

@@ -37,6 +37,14 @@ def _is_list_name(choice: str) -> bool:
     return choice.lower() in ("snowball", "none") or bool(stop_list_named(choice))
 
 
+NgramSizes = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=5)], ...],
+    Field(min_length=1),
+    Listed,
+    BeforeValidator(_with_ranges),
+]
+
+
 class ColumnOptions(Options):
     text: str | None = None
     """The column that holds the text. Default: `text`. Lists of strings are taken as ready tokens."""
@@ -104,12 +112,7 @@ class TokenizeOptions(WordOptions):
     spacy_model: Annotated[str, PathAllowed] | None = None
     """The name or folder of the model for `pos`. Default: the language's small one, as `en_core_web_sm`."""
 
-    ngrams: Annotated[
-        tuple[Annotated[int, Field(ge=1, le=5)], ...],
-        Field(min_length=1),
-        Listed,
-        BeforeValidator(_with_ranges),
-    ] = (1,)
+    ngrams: NgramSizes = (1,)
     """The words in a token, from 1 to 5: `2` for pairs of neighbours, `1-3` for all of those sizes."""
 
     phrases: WordsOrFiles = ()
@@ -157,3 +160,11 @@ class TokenizeOptions(WordOptions):
 
 class TokenOptions(TokenizeOptions, ColumnOptions):
     """Cut each document into tokens."""
+
+    @classmethod
+    def own_defaults(cls) -> dict[str, Any]:
+        """Where a step cuts text otherwise than `tokenize` does."""
+        defaults = {name: cls.model_fields[name].default for name in TokenizeOptions.model_fields}
+        return {
+            name: own for name, own in defaults.items() if own != TokenizeOptions.model_fields[name].default
+        }

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from textmine_spark.options.base import AnyCase, Listed, PathAllowed
+from textmine_spark.options.base import AnyCase, Listed, PathAllowed, Seed
 from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.options.text import TokenOptions
 
@@ -41,7 +41,7 @@ class TopicOptions(VocabularyOptions, TokenOptions):
     engine: Annotated[Literal["gibbs", "mllib"], AnyCase] = "gibbs"
     """Our collapsed Gibbs sampler, or Spark MLlib's LDA."""
 
-    seed: int = Field(1, ge=-(2**63), lt=2**63)
+    seed: Seed = 1
     """The seed of the random numbers."""
 
     alpha: Annotated[tuple[_Prior, ...], Listed] = ()

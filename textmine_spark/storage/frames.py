@@ -1,9 +1,10 @@
 """DataFrames of large rows: keeping them between jobs, and bringing them to the driver."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+import pyarrow as pa
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import DataFrame, Row, SparkSession
 
 PIECES_AT_ONCE = 2
 
@@ -16,6 +17,13 @@ def fetch_in_pieces(frame: DataFrame, pieces: int) -> Iterator[Row]:
     rows = frame.repartition(pieces).rdd
     for first in range(0, pieces, PIECES_AT_ONCE):
         yield from rows.context.runJob(rows, iter, range(pieces)[first : first + PIECES_AT_ONCE])
+
+
+def as_frames(tables: Mapping[str, DataFrame | pa.Table]) -> dict[str, DataFrame]:
+    spark = SparkSession.active()
+    return {
+        name: spark.createDataFrame(own) if isinstance(own, pa.Table) else own for name, own in tables.items()
+    }
 
 
 def side_by_side(left: DataFrame, right: DataFrame) -> DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 type Bytes = bytes | memoryview | pa.Buffer
 
@@ -50,3 +51,14 @@ def packed_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.Buffer, 
     for batch in batches:
         for cells in zip(*batch.columns, strict=True):
             yield tuple(cell.as_buffer() for cell in cells)
+
+
+def list_rows(matrix: np.ndarray, present: np.ndarray | None = None) -> pa.ListArray:
+    """A list for each row of the matrix, with a null in between wherever `present` is false."""
+    present = np.ones(len(matrix), bool) if present is None else present
+    bounds = pa.array(np.append(0, np.cumsum(present) * matrix.shape[1]), pa.int32())
+    return pa.ListArray.from_arrays(bounds, matrix.ravel(), mask=pa.array(~present))
+
+
+def rows_of_lists(lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
+    return np.asarray(pc.list_flatten(lists)).reshape(-1, width)

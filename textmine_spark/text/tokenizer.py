@@ -17,18 +17,20 @@ from textmine_spark.text.token_lists import TokenLists, is_written
 from textmine_spark.text.word_forms import lemmas_of, stems_of
 from textmine_spark.text.words import Words
 
+SENTENCE_END = ""
 
-def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
-    """Return each text's tokens. A null text has none."""
-    has_ngrams = rules.ngrams != (1,)
-    words = words_of(texts, rules, has_ngrams or bool(rules.phrases))
+
+def split_words(texts: pa.Array, rules: TextRules, marks_sentences: bool = False) -> TokenLists:
+    """Return each text's tokens. A null text has none. On request, SENTENCE_END parts its sentences."""
+    needs_links = marks_sentences or rules.ngrams != (1,)
+    words = words_of(texts, rules, needs_links or bool(rules.phrases))
     plain, is_stop = plain_terms(words.spellings, rules)
     terms = _forms(plain, words, rules)
     wanted = is_kept(plain, rules) & ~is_stop
     if rules.lemmas:
         wanted &= ~is_stop_word(terms, rules)
     terms, codes, offsets = pc.if_else(wanted, terms, None), words.codes, words.offsets
-    linked = words.linked(across_pauses=True) if has_ngrams else None
+    linked = words.linked(across_pauses=True) if needs_links else None
     if rules.pos:
         codes = np.where(
             has_part_of_speech(words, rules.pos, rules.spacy_model or ""), codes, np.int32(UNKNOWN)
@@ -41,6 +43,8 @@ def split_words(texts: pa.Array, rules: TextRules) -> TokenLists:
         codes, offsets = codes[stays], np.append(0, np.cumsum(stays))[offsets]
         linked = None if linked is None else linked[stays]
     terms, numbers = distinct_terms(terms)
+    if linked is not None and marks_sentences:
+        return _marked_lists(texts, terms, numbers[codes], linked, offsets)
     if linked is not None:
         return _ngram_lists(texts, *ngrams_of(terms, numbers[codes], linked, rules.ngrams), offsets)
     return lists_of(texts, terms, *renumber(codes, offsets, numbers))
@@ -92,6 +96,19 @@ def distinct_terms(terms: pa.Array) -> tuple[pa.Array, np.ndarray]:
 def _ngram_lists(texts: pa.Array, grams: pa.Array, table: np.ndarray, offsets: np.ndarray) -> TokenLists:
     numbers = np.append(np.arange(len(grams), dtype=np.int32), np.int32(UNKNOWN))
     return lists_of(texts, grams, *renumber(table.ravel(), offsets * table.shape[1], numbers))
+
+
+def _marked_lists(
+    texts: pa.Array, terms: pa.Array, codes: np.ndarray, linked: np.ndarray, offsets: np.ndarray
+) -> TokenLists:
+    kept = np.flatnonzero(codes != UNKNOWN)
+    offsets, sentences = np.searchsorted(kept, offsets), np.cumsum(~linked, dtype=np.int32)[kept]
+    marks = np.setdiff1d(np.flatnonzero(np.diff(sentences)) + 1, offsets)
+    terms, codes = (
+        pa.concat_arrays([terms, pa.array([SENTENCE_END])]),
+        np.insert(codes[kept], marks, len(terms)),
+    )
+    return lists_of(texts, terms, codes, offsets + np.searchsorted(marks, offsets))
 
 
 def _outside(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:

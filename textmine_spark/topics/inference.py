@@ -15,6 +15,7 @@ from textmine_spark.kernels.assignments import draw_topics
 from textmine_spark.kernels.bags import count_codes
 from textmine_spark.kernels.inference import infer_shares
 from textmine_spark.kernels.vectors import aligned_zeros
+from textmine_spark.storage.packing import list_rows
 from textmine_spark.text.token_lists import TokenLists
 from textmine_spark.topics.weights import TopicWeights
 
@@ -66,6 +67,13 @@ class Inference:
         infer_shares(*bags, self.phi, self._weights.alpha, scratch, shares)
         return shares
 
+    def share_rows(self, lists: TokenLists) -> tuple[pa.Array, np.ndarray]:
+        """Each document's status and shares, which are zeros where it has no known term."""
+        words, offsets = self.index.known(lists)
+        known, shares = np.diff(offsets), np.zeros((len(lists.has_text), self._weights.k), np.float32)
+        shares[known > 0] = self.shares_of(words, np.unique(offsets))
+        return lists.statuses(known), shares
+
     def over(self, batches: Batches) -> Iterator[tuple[list[pa.Array], Inferred]]:
         """The columns hold only the documents that have a result."""
         for columns, lists in sliced(batches):
@@ -78,17 +86,14 @@ class Inference:
     def describe(self, lists: TokenLists) -> list[pa.Array]:
         """The columns of `SCHEMA`. A document without a known term gets no topic and no shares."""
         words, offsets = self.index.known(lists)
-        known, k = np.diff(offsets), self._weights.k
+        known = np.diff(offsets)
         has_result, shares = known > 0, self.shares_of(words, np.unique(offsets))
         leading = np.zeros(len(known), np.int32)
         leading[has_result] = shares.argmax(axis=1)
-        bounds = np.concatenate([[0], np.cumsum(has_result) * k])
         return [
             lists.statuses(known),
             pa.array(leading, mask=~has_result),
-            pa.ListArray.from_arrays(
-                pa.array(bounds, pa.int32()), shares.ravel(), mask=pa.array(~has_result)
-            ),
+            list_rows(shares, has_result),
             pa.array(known),
             pa.array(lists.lengths - known),
         ]

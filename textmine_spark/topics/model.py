@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from textmine_spark.corpus.columns import column, look_up
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.corpus.vocabulary import TermIndex
-from textmine_spark.errors import InputError, SettingsError
+from textmine_spark.errors import InputError
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.topics.inference import SCHEMA, Inference
 from textmine_spark.topics.weights import TopicWeights
@@ -25,6 +26,17 @@ class LDAModel(TokenModel):
     """Topics numbered from 0, largest first. `transform` adds each document's `topic` and `shares`."""
 
     kind = "topics"
+
+    @classmethod
+    def given(cls, model: object) -> LDAModel:
+        """A topic model, from itself or from the folder that it is saved in."""
+        if isinstance(model, str | Path):
+            return cls.load(str(model))
+        if not isinstance(model, cls):
+            raise InputError(
+                f"This needs a topic model, not a {getattr(model, 'kind', type(model).__name__)} one."
+            )
+        return model
 
     @cached_property
     def weights(self) -> TopicWeights:
@@ -98,8 +110,7 @@ class LDAModel(TokenModel):
         )
 
     def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame:
-        if options.by:
-            raise SettingsError("Option 'by' is for a tf-idf model; this is a topic model.")
+        options.refuse_groups(self.kind)
         shared = self.broadcast(tokens.spark)
         return tokens.described(lambda lists: shared.value.describe(lists), SCHEMA)
 

@@ -1,0 +1,62 @@
+"""Splits and metrics, without Spark."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn import metrics
+from sklearn.tree import DecisionTreeClassifier
+
+from textmine_spark.classifying import scores
+from textmine_spark.classifying.learning import _fit
+from textmine_spark.classifying.splits import Strata
+from textmine_spark.options.classifying import LearningOptions
+
+SEEDS = st.integers(0, 2**32)
+
+
+@given(SEEDS, st.integers(3, 6))
+def test_metrics_are_scikit_learns_ties_included(seed, classes):
+    draw = np.random.default_rng(seed)
+    labels = np.append(np.arange(classes), draw.integers(0, classes, 30))
+    chances = draw.multinomial(8, np.full(classes, 1 / classes), len(labels)) / 8
+    said = chances.argmax(1)
+    assert scores.Tested(labels, chances, labels * 0, labels * 0).metrics() == pytest.approx(
+        [
+            metrics.accuracy_score(labels, said),
+            metrics.f1_score(labels, said, average="macro"),
+            metrics.roc_auc_score(labels, chances, multi_class="ovo"),
+            np.mean(labels == 0),
+        ]
+    )
+
+
+def test_the_auc_passes_over_labels_that_do_not_occur():
+    chances = np.array([[0.5, 0.4, 0.1], [0.2, 0.2, 0.6], [0.3, 0.0, 0.7]])
+    # Label 0 wins one of its two pairs, and label 2 both.
+    assert scores.hand_till_auc(np.array([0, 0, 2]), chances) == 0.75
+    assert np.isnan(scores.hand_till_auc(np.array([1, 1, 1]), chances))
+
+
+@given(SEEDS, st.lists(st.integers(0, 20), min_size=1, max_size=80), st.floats(0.01, 0.99))
+def test_a_split_keeps_units_whole_and_ignores_the_order_of_rows(seed, units, share):
+    units = np.array(units)
+    labels, order = units % 3, np.random.default_rng(seed).permutation(len(units))
+    strata = Strata(units, labels, seed)
+    test = strata.held_out(share)
+    assert not set(units[test]) & set(units[~test])
+    assert set(labels[~test]) == set(labels)
+    assert Strata(units[order], labels[order], seed).held_out(share).tolist() == test[order].tolist()
+    sizes = [len(set(units[strata.folds(4) == fold])) for fold in range(4)]
+    assert sum(sizes) == len(set(units))
+    assert max(sizes) - min(sizes) <= 1
+
+
+def test_a_stored_tree_predicts_as_scikit_learns():
+    draw = np.random.default_rng(1)
+    features = sparse.random_array((400, 12), density=0.4, format="csr", rng=draw)
+    labels = features[:, :3].toarray().argmax(1)
+    own = _fit(features[:300], labels[:300], 1, LearningOptions(label="x", method="tree"))
+    peer = DecisionTreeClassifier(random_state=1).fit(features[:300], labels[:300])
+    assert own.scores(features).argmax(1).tolist() == peer.predict(features).tolist()

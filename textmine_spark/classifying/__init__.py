@@ -1,0 +1,1 @@
+"""Learning labels from labelled documents, and coding others."""

@@ -1,0 +1,128 @@
+"""Fitting a classifier with scikit-learn, and tuning it by validation within the training side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, sparse, special
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.class_weight import compute_sample_weight
+
+from textmine_spark.classifying.features import Features
+from textmine_spark.classifying.labelled import Labelled
+from textmine_spark.classifying.scorers import Linear, Scorer, Tree, softmax
+from textmine_spark.classifying.splits import Strata
+from textmine_spark.errors import InputError
+from textmine_spark.options.classifying import LearningOptions
+from textmine_spark.topics.resources import free_memory
+
+# From the simplest model on. The second serves where there is too little to validate on.
+_CANDIDATES = {"linear": (4, 1, 0.25), "naive-bayes": (1, 0.1, 0.01, 0.001), "tree": (16, 4, 1)}
+_FOLDS = 3
+# So many validation documents are enough, and no further fold is fitted.
+_ENOUGH = 5000
+_BYTES_PER_WEIGHT = 40
+
+
+@dataclass
+class Learnt:
+    features: Features
+    # The places, among all labels, of those that the training side has.
+    classes: np.ndarray
+    scorer: Scorer
+    regularization: float
+    # The commonest label on the training side.
+    majority: int
+
+
+def learn(labelled: Labelled, rows: np.ndarray, options: LearningOptions) -> Learnt:
+    majority = int(np.bincount(labelled.labels[rows]).argmax())
+    if options.balance == "downsample":
+        rows = _downsampled(labelled, rows, options.seed)
+    classes, labels = np.unique(labelled.labels[rows], return_inverse=True)
+    if len(classes) < 2:
+        only = labelled.classes[classes[0]]
+        raise InputError(f"Learning needs two labels, and the training documents have only '{only}'.")
+    features = Features.learnt_from(labelled, rows, options)
+    if len(features.columns) * len(classes) * _BYTES_PER_WEIGHT > free_memory():
+        raise InputError(
+            f"{len(classes):,} labels by {len(features.columns):,} terms do not fit in the driver's memory. "
+            "Lower max_terms."
+        )
+    regularization, sharpness = _tuned(labelled, rows, labels, options)
+    scorer = _fit(features.of(rows), labels, regularization, options)
+    if isinstance(scorer, Linear):
+        scorer = Linear(scorer.weights * np.float32(sharpness), scorer.bias * np.float32(sharpness))
+    return Learnt(features, classes, scorer, regularization, majority)
+
+
+def _downsampled(labelled: Labelled, rows: np.ndarray, seed: int) -> np.ndarray:
+    strata = Strata(np.arange(len(rows)), labelled.labels[rows], seed)
+    return rows[strata.rank < strata.size.min()]
+
+
+def _tuned(
+    labelled: Labelled, rows: np.ndarray, labels: np.ndarray, options: LearningOptions
+) -> tuple[float, float]:
+    """The regularization with the least Brier score, and the factor that calibrates its scores."""
+    candidates = [options.regularization] if options.regularization else _CANDIDATES[options.method]
+    strata = Strata(labelled.rows["unit"].to_numpy()[rows], labels, ~options.seed)
+    folds, truth, scores = strata.folds(_FOLDS), list[int](), [list[np.ndarray]() for _ in candidates]
+    for fold in range(_FOLDS):
+        held = (folds == fold) & (strata.size > 1)
+        # A label that would be left without training documents keeps their units.
+        lacking = np.bincount(labels[~held], minlength=labels.max() + 1) == 0
+        held &= ~np.isin(strata.place, strata.place[lacking[labels]])
+        if len(truth) >= _ENOUGH or not held.any():
+            continue
+        # Limits that suit the whole training side may leave nothing of a part.
+        try:
+            features = Features.learnt_from(labelled, rows[~held], options)
+        except InputError:
+            continue
+        training, validation = features.of(rows[~held]), features.of(rows[held])
+        truth += labels[held].tolist()
+        for candidate, own in zip(candidates, scores, strict=True):
+            own.append(_fit(training, labels[~held], candidate, options).scores(validation))
+    if not truth:
+        return candidates[min(1, len(candidates) - 1)], 1
+    judged = [_judged(np.vstack(own, dtype=np.float64), np.array(truth), options) for own in scores]
+    best = int(np.argmin([brier for brier, _ in judged]))
+    return candidates[best], judged[best][1]
+
+
+def _judged(scores: np.ndarray, truth: np.ndarray, options: LearningOptions) -> tuple[float, float]:
+    weights, (size, classes) = _weights(truth, options), scores.shape
+    # As in Platt's scaling, the targets stop short of certainty, or a faultless validation would be certain.
+    targets = (np.eye(classes)[truth] * size + 1) / (size + classes)
+
+    def loss(log_sharpness: float) -> float:
+        logs = special.log_softmax(np.exp(log_sharpness) * scores, axis=1)
+        return -np.average((targets * logs).sum(axis=1), weights=weights)
+
+    sharpness = 1 if options.method == "tree" else np.exp(optimize.minimize_scalar(loss, bounds=(-3, 6)).x)
+    errors = ((softmax(sharpness * scores) - np.eye(classes)[truth]) ** 2).sum(axis=1)
+    return np.average(errors, weights=weights), float(sharpness)
+
+
+def _weights(labels: np.ndarray, options: LearningOptions) -> np.ndarray | None:
+    return compute_sample_weight("balanced", labels) if options.balance == "weights" else None
+
+
+def _fit(features: sparse.csr_array, labels: np.ndarray, strength: float, options: LearningOptions) -> Scorer:
+    examples, seed = (features, labels, _weights(labels, options)), options.seed % 2**32
+    if options.method == "tree":
+        learner = DecisionTreeClassifier(min_samples_leaf=max(round(strength), 1), random_state=seed)
+        tree = learner.fit(*examples).tree_
+        counts = tree.value[:, 0] * tree.weighted_n_node_samples[:, None]
+        return Tree(tree.feature, tree.threshold, tree.children_left, tree.children_right, counts)
+    if options.method == "naive-bayes":
+        bayes = MultinomialNB(alpha=strength).fit(*examples)
+        weights, bias = bayes.feature_log_prob_, bayes.class_log_prior_
+    else:
+        machine = LinearSVC(C=1 / strength, tol=0.01, max_iter=10_000, random_state=seed).fit(*examples)
+        weights, bias = machine.coef_, machine.intercept_
+    if len(weights) == 1:
+        weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
+    return Linear(np.ascontiguousarray(weights.T, np.float32), bias.astype(np.float32))
