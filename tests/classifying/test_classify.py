@@ -175,7 +175,7 @@ def test_the_author_of_a_held_out_novel_is_found(spark, shared_data, tmp_path):
         {
             "input": novels,
             "metadata": novels / "metadata.csv",
-            "segments": 1000,
+            "split_into": "segments",
             "out": tmp_path,
             "steps": [step],
         },

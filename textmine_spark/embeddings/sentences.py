@@ -30,7 +30,7 @@ def in_sentences(tokens: Tokens) -> Tokens:
     """With a mark between sentences, where there is text to find them in."""
     rules = tokens.source.rules
     if rules and rules.ngrams != (1,):
-        raise InputError("Word vectors need single words, and these tokens were cut with 'ngrams'.")
+        raise InputError("Word vectors need single words, but these were cut with 'ngrams'.")
     if holds_tokens(text_field(tokens.documents)) or not rules:
         return tokens
     return cut_otherwise(tokens, partial(split_words, marks_sentences=True))

@@ -143,7 +143,7 @@ class LabelOptions(StudyOptions):
 
 
 class ExportOptions(DrawOptions, ShareOptions):
-    """Write a table as CSV, vectors as text, or a topic model for MALLET, dfr-browser or pyLDAvis."""
+    """Write a table as CSV, vectors as text, or topics for MALLET, dfr-browser or pyLDAvis."""
 
     model: Location | None = None
     """A topic model's folder, or an earlier step's name. For `csv`, it only names the topics' columns."""
