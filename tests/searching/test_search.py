@@ -7,10 +7,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import textmine_spark as tm
 
-WORDS = [f"w{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+WORDS = [f"x{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 DRAW = np.random.default_rng(4)
 TEXTS = [" ".join(DRAW.choice(WORDS[n % 2 * 13 :][:13], DRAW.integers(1, 15))) for n in range(300)]
-QUERIES = ["wa", "wb wz wb", "wc wd we zebra"]
+QUERIES = ["xa", "xb xz xb", "xc xd xe zebra"]
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +60,10 @@ def test_themes_rank_by_the_cosine_of_shares(documents):
     model = tm.LDA(k=2, iterations=50).fit(documents)
     shares = np.array([row.shares for row in model.transform(documents).orderBy("id").take(300)])
     shares /= np.linalg.norm(shares, axis=1, keepdims=True)
-    found = hits(tm.search(documents, model, query="wa wb", like=7, topics=1, top=100))
+    found = hits(tm.search(documents, model, query="xa xb", like=7, topics=1, top=100))
     assert [score for _, score in found["topics 1"]] == [score for _, score in best(shares[:, 1], 100)]
     assert [score for _, score in found["like 7"]] == [score for _, score in best(shares @ shares[7], 100, 7)]
-    assert {number % 2 for number, _ in found["wa wb"]} == {0}
+    assert {number % 2 for number, _ in found["xa xb"]} == {0}
 
 
 def test_the_command_shows_hits_and_names_a_query_without_any(saved, textmine, tmp_path):

@@ -133,8 +133,11 @@ def _learn(
             products = add(products, multiply(load(mean, place), load(outputs, row + place)))
         at = (lane_sum(products) + np.float32(_REACH)) * np.float32(_STEPS / 2 / _REACH) + np.float32(0.5)
         chance = pointer(network.logistic)[int(min(at, np.float32(_STEPS)) if at > 0 else np.float32(0))]
-        counts = np.float32(target == 0 or targets[target] != targets[0])
-        steps[target] = (np.float32(target == 0) - chance) * rate * counts
+        # word2vec passes over only the true word. With few terms, that sets companions against each other.
+        is_present = targets[target] == targets[0]
+        for neighbour in range(start, end):
+            is_present |= targets[target] == kept[neighbour]
+        steps[target] = (np.float32(target == 0) - chance) * rate * np.float32((target == 0) | ~is_present)
     for target in range(len(targets)):
         step, row = splat(steps[target]), targets[target] * width
         for place in range(0, width, LANES):
