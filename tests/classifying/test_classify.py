@@ -68,7 +68,7 @@ def test_odd_labels_get_a_plain_account(spark, saved, textmine, tmp_path):
         "41,tea jam, Tea ,train",
         "42,cat dog,cat,train",
         "43,tea eel,eel,test",
-        "44,oak elm,,",
+        "44,oak elm,NA,",
         "45,,tea,test",
     ]
     file = saved("in.csv", "\n".join(["id,text,kind,side", *lines, "46,zebra,oak,test"]))
@@ -78,7 +78,9 @@ def test_odd_labels_get_a_plain_account(spark, saved, textmine, tmp_path):
         assert words in told
     (step,) = json.loads((tmp_path / "out/run.json").read_text())["steps"]
     assert step["documents"] == {"read": 46, "ok": 44, "left_out": {"no_text": 1, "no_known_terms": 1}}
-    coded = {int(row.id): row for row in tm.read_table(spark, tmp_path / "out/classify/predictions").collect()}
+    coded = {
+        int(row.id): row for row in tm.read_table(spark, tmp_path / "out/classify/predictions").collect()
+    }
     assert (coded[44].label, coded[44].predicted, coded[43].label, coded[43].predicted) == (
         None,
         "oak",

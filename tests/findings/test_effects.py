@@ -132,3 +132,23 @@ def test_worry_about_immigration_follows_the_treatment(spark, shared_data):
     effect = of_topic(tm.effects(answers, model, formula="treatment")["coefficients"], worry).loc["treatment"]
     assert effect.lower > 0
     assert effect.p_value < 0.001
+
+
+def test_a_level_with_one_unit_has_no_interval(spark):
+    works = np.repeat([0, 1, 2, 3, 4], 10)
+    rows = with_shares(
+        spark,
+        np.array([0.1, 0.3, 0.4, 0.5, 0.9])[works],
+        work=works,
+        **{"class": np.array([1, 1, 2, 2, 3])[works]},
+    )
+    table = of_topic(tm.effects(rows, formula="C(class)", unit="work")["coefficients"], 0)
+    assert list(table.estimate) == pytest.approx([0.2, 0.25, 0.7])
+    assert list(table.std_error.isna()) == list(table.p_value.isna()) == [False, False, True]
+
+
+def test_compare_leaves_out_documents_without_a_group(spark):
+    rows = with_shares(spark, [0.1, 0.3, 0.9, 0.5, 0.7], party=["A", "A", None, "B", "B"])
+    tables = tm.compare(rows, by="party")
+    assert tables["shares"].where("topic = 0 and party = 'B'").first().difference == pytest.approx(0.2)
+    assert [row.status for row in tables["left_out"].collect()] == ["missing_covariate"]

@@ -25,6 +25,7 @@ def out(spark, planted, tmp_path_factory):
         {"step": "effects", "formula": "C(topic)"},
         {"step": "compare", "by": "topic"},
         {"step": "export", "name": "documents", "table": "topics/documents"},
+        {"step": "export", "name": "slopes", "table": "effects/coefficients", "wide": "estimate"},
         {"step": "export", "name": "wide", "table": "compare/shares", "wide": "share"},
         *({"step": "export", "name": name, "to": name} for name in ("mallet", "ldavis", "dfr-browser")),
     ]
@@ -57,6 +58,7 @@ def test_case_16_the_tea_topic_has_one_number(spark, out):
     header, first, *_ = cells(out / "wide/compare-shares.csv")
     assert header == ["input_topic", "topic_0", "topic_1", "topic_2 Tea"]
     assert float(first[3]) > 0.9
+    assert cells(out / "slopes/effects-coefficients.csv")[0] == ["covariate", *header[1:]]
 
 
 def test_mallets_files(out):
@@ -115,4 +117,6 @@ def test_rows_past_a_sheets_limit_go_on_in_another_file(spark, tmp_path, monkeyp
     monkeypatch.setattr(spreadsheets, "MOST_ROWS", 3)
     assert len(tm.export(spark.range(5), tmp_path / "t.csv")) == 2
     assert cells(tmp_path / "t.csv") == [["id"], ["0"], ["1"], ["2"]]
-    assert cells(tmp_path / "t-2.csv") == [["id"], ["3"], ["4"]]
+    assert cells(tmp_path / "t-textmine-2.csv") == [["id"], ["3"], ["4"]]
+    tm.export(spark.range(2), tmp_path / "t.csv")
+    assert not (tmp_path / "t-textmine-2.csv").exists()

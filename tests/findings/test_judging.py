@@ -26,6 +26,7 @@ def test_case_13_three_topics_are_recommended(planted):
     assert scores[3].perplexity == pytest.approx(20, rel=0.05)
     assert scores[2].perplexity > 1.15 * scores[3].perplexity
     assert overall(tm.judge(planted, model))["perplexity"] == scores[3].perplexity
+    assert "perplexity" not in overall(tm.judge(planted.withColumn("id", planted.id + 1000), model))
 
 
 @pytest.mark.parametrize(

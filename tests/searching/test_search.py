@@ -67,7 +67,7 @@ def test_themes_rank_by_the_cosine_of_shares(documents):
 
 
 def test_the_command_shows_hits_and_names_a_query_without_any(saved, textmine, tmp_path):
-    file = saved("in.csv", "id,score,text\na,1,Running dogs\nb,2,A cat's tale\nc,3,\n")
+    file = saved("in.csv", "id,pub.year,text\na,1,Running dogs\nb,2,A cat's tale\nc,3,\n")
     queries = saved("queries.txt", "\ufeffthe\r\n\r\nCATS, it's '); --\r\n")
     words = "--query", "runs, dog", "--query-file", queries, "--stems", "--out", tmp_path / "out"
     status, told = textmine("search", file, *words)

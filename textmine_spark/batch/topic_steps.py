@@ -59,7 +59,7 @@ def _study(given: StepInput, options: findings.StudyOptions | findings.ShareOpti
 
 def _shares(given: StepInput, options: findings.ShareOptions) -> tuple[Shares, LDAModel | None]:
     if not options.model:
-        return Shares.stored_in(given.table()), None
+        return Shares.stored_in(given.table(), options.id), None
     study = _study(given, options)
     return study.shares, study.model
 
@@ -105,7 +105,10 @@ def _export(given: StepInput, options: findings.ExportOptions) -> Result:
     model = LDAModel.given(given.sources.models[options.model]) if options.model else None
     # `run/topics/documents` becomes topics-documents.csv.
     location = options.table or given.sources.location
-    name = "-".join(re.findall(r"\w[\w-]*", re.sub(r"(\.\w+)+$", "", location))[-2:]) or "table"
+    name = (
+        "-".join(re.findall(r"\w[\w-]*", re.sub(r"(\.[a-zA-Z]\w*)+$", "", location).replace(".", "_"))[-2:])
+        or "table"
+    )
     return Result({}, files=export_table(given.table(options.table), name, model, options, given.folder))
 
 

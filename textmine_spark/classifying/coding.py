@@ -12,13 +12,14 @@ from pyspark.sql import DataFrame
 from textmine_spark.classifying.labelled import Labelled, fetch_labelled, label_of
 from textmine_spark.classifying.learning import Learnt, learn
 from textmine_spark.classifying.model import ClassifierModel, predictions
+from textmine_spark.classifying.notices import tell_of_copies, tell_of_rare_labels, tell_of_test
 from textmine_spark.classifying.scorers import softmax
 from textmine_spark.classifying.scores import Tested, score_tables
 from textmine_spark.classifying.splits import Strata, own_split
 from textmine_spark.corpus.columns import beside, find_column
 from textmine_spark.corpus.models import fitted_settings
 from textmine_spark.corpus.tokens import Tokens
-from textmine_spark.errors import InputError, some_of
+from textmine_spark.errors import InputError
 from textmine_spark.options.classifying import ClassifyOptions, LearningOptions
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.progress import stage
@@ -27,7 +28,6 @@ from textmine_spark.topics.model import LDAModel
 
 log = logging.getLogger(__name__)
 
-_RARE = 5
 _RESULTS = ["predicted", "probability", "probabilities"]
 _NEVER_HELD_OUT = -1
 
@@ -45,6 +45,7 @@ def fit_classifier(tokens: Tokens, options: LearningOptions) -> ClassifierModel:
     labelled = fetch_labelled(tokens, options.label, options.unit, None, None)
     with stage("Learning"):
         learnt = learn(labelled, np.arange(len(labelled.labels)), options)
+    tell_of_rare_labels(labelled, learnt)
     return _model(learnt, tokens, options, None)
 
 
@@ -56,12 +57,14 @@ def classify_documents(tokens: Tokens, options: ClassifyOptions, topics: LDAMode
     model, held_out = _model(learnt, tokens, options, topics), np.flatnonzero(folds != _NEVER_HELD_OUT)
     tested, has_result = _test(labelled, folds, learnt, options)
     scored = Tested(*(values[has_result] for values in vars(tested).values()))
-    _tell(labelled, training, scored, options)
+    tell_of_rare_labels(labelled, learnt)
+    tell_of_test(labelled, learnt, scored, options)
+    tell_of_copies(labelled, training, folds)
     sides = pa.array(np.where(folds == _NEVER_HELD_OUT, "train", "test"), mask=~training & (folds < 0))
-    split = {"fold": folds.astype(np.int32)} if options.folds else {"side": sides}
+    split = {"fold": pa.array(folds, pa.int32(), mask=folds < 0)} if options.folds else {"side": sides}
     tables: dict[str, DataFrame | pa.Table] = {
         **(score_tables(scored, labelled.classes) if has_result.any() else {}),
-        "classes": _class_table(labelled, training, learnt, scored),
+        "classes": _class_table(labelled, learnt, scored),
         "terms": model.telling_terms_table(options.top_terms),
         "split": pa.table({"id": labelled.rows["id"], "label": labelled.rows["label"], **split}),
     }
@@ -76,7 +79,7 @@ def classify_documents(tokens: Tokens, options: ClassifyOptions, topics: LDAMode
     )
     facts = {
         "labelled": len(labelled.statuses),
-        "training": int(training.sum()),
+        "training": int(learnt.sizes.sum()),
         "tested": len(scored.labels),
         "features": len(learnt.features.columns),
         "regularization": learnt.regularization,
@@ -98,9 +101,15 @@ def _sides(labelled: Labelled, options: ClassifyOptions) -> tuple[np.ndarray, np
     if not options.folds:
         test = strata.held_out(options.test_share)
         return ~test, np.where(test, 0, _NEVER_HELD_OUT)
-    if strata.units < options.folds:
-        raise InputError(f"{strata.units} labelled documents or units are too few for {options.folds} folds.")
-    return np.ones(len(units), bool), strata.folds(options.folds)
+    # A label with one unit could not be learnt while that is held out.
+    testable = strata.size > 1
+    if (count := len(np.unique(units[testable]))) < options.folds:
+        raise InputError(
+            f"{count} documents or units of labels with several are too few for {options.folds} folds."
+        )
+    folds = np.full(len(units), _NEVER_HELD_OUT)
+    folds[testable] = Strata(units[testable], labelled.labels[testable], options.seed).folds(options.folds)
+    return np.ones(len(units), bool), folds
 
 
 def _test(
@@ -141,35 +150,18 @@ def _model(
     return ClassifierModel.of(learnt.scorer, terms, tokens.source.rules, details)
 
 
-def _class_table(labelled: Labelled, training: np.ndarray, learnt: Learnt, tested: Tested) -> pa.Table:
+def _class_table(labelled: Labelled, learnt: Learnt, tested: Tested) -> pa.Table:
     size = len(labelled.classes)
     is_learnt = np.isin(np.arange(size), learnt.classes)
     return pa.table(
         {
             "label": labelled.classes,
             "index": pa.array(np.cumsum(is_learnt) - 1, pa.int32(), mask=~is_learnt),
-            "training": np.bincount(labelled.labels[training], minlength=size),
+            "training": learnt.sizes,
             "tested": np.bincount(tested.labels, minlength=size),
             **{name: pa.array(values, from_pandas=True) for name, values in tested.by_class().items()},
         }
     )
-
-
-def _tell(labelled: Labelled, training: np.ndarray, tested: Tested, options: ClassifyOptions) -> None:
-    size = len(labelled.classes)
-    learnt, held = (np.bincount(own, minlength=size) for own in (labelled.labels[training], tested.labels))
-    notices = {
-        f"Labels with fewer than {_RARE} training documents are hard to learn": (learnt > 0)
-        & (learnt < _RARE),
-        "Labels that no training document has are never predicted, and count as errors": (learnt == 0)
-        & (held > 0),
-        "Labels that no tested document has are not in the AUC": (held == 0) & held.any(),
-    }
-    for notice, chosen in notices.items():
-        if names := labelled.classes.filter(chosen).to_pylist():
-            log.warning("%s: %s.", notice, some_of(f"'{name}'" for name in names))
-    if options.test_share and not held.any():
-        log.warning("There are no scores, because no document with a known term could be held out.")
 
 
 def _with_the_unlabelled(

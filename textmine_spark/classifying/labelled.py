@@ -30,14 +30,16 @@ MOST_LABELS = 1000
 # The fetched bags, their matrix, a fold's weights, and liblinear's copy of those.
 _COPIES = 8
 _BYTES_PER_FETCH = 2**27
-_OWN = {name: f"textmine {name}" for name in ("label", "unit", "side")}
+_OWN = {name: f"textmine {name}" for name in ("label", "unit", "side", "text")}
+# As R, Excel, pandas and databases write it. `None` may be a real code.
+_NO_LABEL = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
 @dataclass
 class Labelled:
     """Only the documents that have features, in an order that does not depend on partitions."""
 
-    # Columns: id, label, unit (a hash) and side.
+    # Columns: id, label, side, and hashes of the unit and the text.
     rows: pa.Table
     # Counts of `terms`, or the shares of topics.
     matrix: sparse.csr_array
@@ -50,27 +52,28 @@ class Labelled:
 
 
 def label_of(documents: DataFrame, name: str) -> Column:
-    """Numbers and flags keep their type. Blank text and NaN are no label."""
+    """Numbers and flags keep their type. Blank text, NaN and the usual signs for nothing are no label."""
     (found,) = single_valued(documents.schema, [name], "label")
     kind, value = documents.schema[found].dataType, column(found)
     if isinstance(kind, IntegralType | BooleanType):
         return value
     if isinstance(kind, FractionalType):
         return F.when(~F.isnan(value) & (F.abs(value) < float("inf")), value.cast("double"))
-    return _trimmed(value)
+    return F.when(~_trimmed(value).isin(_NO_LABEL), _trimmed(value))
 
 
 def fetch_labelled(
     tokens: Tokens, label: str, unit: str | None, split: str | None, topics: LDAModel | None
 ) -> Labelled:
     documents = tokens.documents
-    unit = find_column(documents.columns, unit, "unit") if unit else marked(documents, WORK)
+    units = [unit and find_column(documents.columns, unit, "unit"), marked(documents, WORK)]
+    names = [_trimmed(column(name)) for name in units if name]
+    hashes = (F.when(name.isNotNull(), F.xxhash64(name)) for name in names)
     side = _trimmed(column(find_column(documents.columns, split, "split"))) if split else F.lit("")
     own = {
         _OWN["label"]: label_of(documents, label),
-        _OWN["unit"]: F.when(column(unit).isNotNull(), F.xxhash64(column(unit).cast("string")))
-        if unit
-        else F.lit(None).cast("long"),
+        _OWN["unit"]: F.coalesce(*hashes, F.lit(None).cast("long")),
+        _OWN["text"]: F.xxhash64(column(tokens.source.column)),
         _OWN["side"]: F.lower(side),
     }
     chosen = Tokens(documents.withColumns(own).where(column(_OWN["label"]).isNotNull()), tokens.source)
@@ -87,7 +90,7 @@ def fetch_labelled(
     kept = rows.take(order)
     classes, labels = _classes(kept["label"].combine_chunks(), label)
     columns = [kept["id"], classes.take(labels), pc.coalesce(kept["unit"], kept["key"]), kept["side"]]
-    table = pa.table(columns, ["id", "label", "unit", "side"])
+    table = pa.table(columns, ["id", "label", "unit", "side"]).append_column("text", kept["text"])
     return Labelled(table, matrix[order], terms, classes, labels, rows.select(["id", "status"]))
 
 

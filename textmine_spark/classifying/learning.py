@@ -34,6 +34,8 @@ class Learnt:
     regularization: float
     # The commonest label on the training side.
     majority: int
+    # The documents of each of all labels that it learnt from.
+    sizes: np.ndarray
 
 
 def learn(labelled: Labelled, rows: np.ndarray, options: LearningOptions) -> Learnt:
@@ -54,12 +56,25 @@ def learn(labelled: Labelled, rows: np.ndarray, options: LearningOptions) -> Lea
     scorer = _fit(features.of(rows), labels, regularization, options)
     if isinstance(scorer, Linear):
         scorer = Linear(scorer.weights * np.float32(sharpness), scorer.bias * np.float32(sharpness))
-    return Learnt(features, classes, scorer, regularization, majority)
+    return Learnt(
+        features,
+        classes,
+        scorer,
+        regularization,
+        majority,
+        np.bincount(labelled.labels[rows], minlength=len(labelled.classes)),
+    )
 
 
 def _downsampled(labelled: Labelled, rows: np.ndarray, seed: int) -> np.ndarray:
     strata = Strata(np.arange(len(rows)), labelled.labels[rows], seed)
-    return rows[strata.rank < strata.size.min()]
+    rarest = strata.size.argmin()
+    if (size := strata.size[rarest]) < _FOLDS <= strata.size.max():
+        label = labelled.classes[labelled.labels[rows[rarest]]]
+        raise InputError(
+            f"Downsampling would leave each label only the {size} of '{label}'. Balance by weights."
+        )
+    return rows[strata.rank < size]
 
 
 def _tuned(

@@ -122,7 +122,11 @@ def _hits(hits: DataFrame) -> list[str]:
 
 
 def _effects(coefficients: list[dict[str, Any]]) -> list[str]:
-    clear = [row for row in coefficients if row["q_value"] < _CLEAR and row["covariate"] != "Intercept"]
+    clear = [
+        row
+        for row in coefficients
+        if row["q_value"] is not None and row["q_value"] < _CLEAR and row["covariate"] != "Intercept"
+    ]
     return [
         f"topic {row['topic']}, {row['covariate']}: {row['estimate']:+.3g} "
         f"({row['lower']:.3g} to {row['upper']:.3g})"

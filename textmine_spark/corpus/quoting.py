@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from textmine_spark.corpus.columns import beside, holds_tokens
+from textmine_spark.corpus.columns import beside, column, holds_tokens
 from textmine_spark.corpus.documents import as_input, text_field
 from textmine_spark.corpus.tokens import Tokens
 
@@ -15,5 +15,5 @@ def quoted(ranked: DataFrame, ours: list[str], tokens: Tokens, characters: int) 
     text = F.substring(text, 1, characters) if characters else text
     documents = tokens.documents.select(*beside(tokens.fields, [*ours, "text"]), text.alias("text"))
     table = documents.join(ranked, "id")
-    in_order = table.select(*ours, *(table[place] for place in range(len(documents.columns))))
+    in_order = table.select(*ours, *map(column, documents.columns))
     return in_order.repartition(ours[0]).sortWithinPartitions(ours[0], "rank")

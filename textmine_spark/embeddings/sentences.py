@@ -40,7 +40,7 @@ def shuffled_sentences(tokens: Tokens, terms: pa.Array, size: int, seed: int) ->
     """In an order that depends only on the seed and the documents' ids."""
     if (needed := size * _BYTES_PER_TOKEN) > (free := free_memory()):
         raise InputError(
-            f"{size:,} words need {needed / 2**30:.1f} GiB on the driver, and {free / 2**30:.1f} GiB is free. "
+            f"{size:,} words need {needed / 2**30:.1f} GiB on the driver; {free / 2**30:.1f} GiB is free. "
             "Learn from a sample, with the option 'where'."
         )
     index = tokens.spark.sparkContext.broadcast(

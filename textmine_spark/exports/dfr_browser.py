@@ -15,9 +15,9 @@ from typing import TextIO
 import numpy as np
 from pyspark.sql import Column
 from pyspark.sql import functions as F
-from pyspark.sql.types import DataType, IntegralType
+from pyspark.sql.types import ArrayType, DataType, IntegralType
 
-from textmine_spark.corpus.columns import look_up, single_valued
+from textmine_spark.corpus.columns import find_column, look_up
 from textmine_spark.corpus.periods import day_of, is_dated
 from textmine_spark.errors import SettingsError, some_of
 from textmine_spark.exports.assigned import assigned_documents
@@ -37,6 +37,9 @@ def write_dfr_browser(study: Study, options: ExportOptions, folder: Folder) -> N
     model, named = study.model, _citation(study, options)
     rows = assigned_documents(study, options.seed, list(named.values()))
     cells = {field: F.col(f"key{place}") for place, field in enumerate(named, 1)}
+    for field, name in named.items():
+        if isinstance(study.tokens.fields[name].dataType, ArrayType):
+            cells[field] = F.array_join(cells[field].cast("array<string>"), "\t")
     if "date" in cells:
         cells["date"] = _day(cells["date"], study.tokens.fields[named["date"]].dataType)
     cells = {"id": F.col("key0"), **dict.fromkeys(_FIELDS, F.lit("")), "title": F.col("key0"), **cells}
@@ -80,7 +83,7 @@ def _citation(study: Study, options: ExportOptions) -> dict[str, str]:
     usual = {"date": look_up(fields.names, "year")}
     usual |= {field: name for field in _FIELDS if (name := look_up(fields.names, field))}
     named = {
-        field: single_valued(fields, [name], "citation")[0] for field, name in (usual | asked).items() if name
+        field: find_column(fields.names, name, "citation") for field, name in (usual | asked).items() if name
     }
     if "date" not in named:
         log.warning("The browser's plots over time need dates. Name their column with the option 'citation'.")
@@ -89,7 +92,9 @@ def _citation(study: Study, options: ExportOptions) -> dict[str, str]:
 
 def _day(values: Column, kind: DataType) -> Column:
     if isinstance(kind, IntegralType):
-        return F.concat(F.lpad(values.cast("string"), 4, "0"), F.lit("-01-01"))
+        text = values.cast("string")
+        year = F.concat(F.lpad(text, 4, "0"), F.lit("-01-01"))
+        return F.when(values.between(0, 9999), year).otherwise(F.try_to_date(text, "yyyyMMdd").cast("string"))
     return day_of(values, kind) if is_dated(kind) else values
 
 

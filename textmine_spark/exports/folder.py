@@ -1,5 +1,6 @@
 """An export's files, which the driver writes a batch of rows at a time."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -23,6 +24,8 @@ Spooled = Callable[..., Iterator[pa.RecordBatch]]
 class Folder:
     def __init__(self, staging: HadoopPath) -> None:
         self._staging, self.names = staging, list[str]()
+        # A pattern for the names of an earlier export's files, which must not stay beside these.
+        self.outdates = ""
 
     def file(self, name: str) -> AbstractContextManager[Path]:
         self.names.append(name)
@@ -47,6 +50,9 @@ def exporting_to(target: HadoopPath) -> Iterator[Folder]:
     """No file replaces an earlier one until all are written."""
     with staging_in(target) as staging:
         yield (folder := Folder(staging))
+        for entry in target.entries():
+            if re.fullmatch(folder.outdates, entry.name):
+                target.at(entry.uri).delete()
         for name in folder.names:
             target.at((target / name).uri.rpartition("/")[0]).make_folder()
             (target / name).delete()

@@ -4,7 +4,7 @@ import codecs
 import logging
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -28,14 +28,17 @@ log = logging.getLogger(__name__)
 
 # Excel's limits.
 MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 2**20 - 1, 2**14, 2**15 - 1
-# What a spreadsheet would run as a formula, or turn into another number: 007, 1e5, or over 15 digits.
-_NOT_TAKEN_AS_TEXT = r"^(\s*[=+@\uff1d\uff0b\uff20\uff0d-]|[\t\r]|(0\d+|\d+[eE]\d+|\d{16,})$)"
+# What a spreadsheet would run as a formula, or turn into another value: 007, 1.10, 1e5, 3-1, 16 digits.
+_NOT_TAKEN_AS_TEXT = (
+    r"^(\s*[=+@\uff1d\uff0b\uff20\uff0d-]|[\t\r]|(0\d+|\d+\.\d*0|[\d.]+[eE][+-]?\d+|\d+[-/]\d+|\d{16,})$)"
+)
+_FIRST_NUMBERS = ("n", "probability", "estimate", "share")
 
 
 def write_csv(
     table: DataFrame, name: str, labels: list[str | None], options: ExportOptions, folder: Folder
 ) -> None:
-    """Rows past a sheet's limit go on in NAME-2.csv, and so on."""
+    """Rows past a sheet's limit go on in NAME-textmine-2.csv, and so on."""
     if options.wide:
         table = _wide(table, options.wide, labels)
     elif PATH in table.columns:
@@ -61,8 +64,12 @@ def write_csv(
         '"' + re.sub(_NOT_TAKEN_AS_TEXT, r"'\g<0>", own).replace('"', '""') + '"' for own in header
     )
     lines = folder.spool(table.select(F.concat_ws(separator, *cells).alias("line")))
+    folder.outdates = rf"{re.escape(name)}-textmine-\d+\.csv"
     for sheet, parts in groupby(_by_sheet(lines("line")), key=lambda part: part[0]):
-        with folder.file(f"{name}{f'-{sheet + 1}' * bool(sheet)}.csv") as path, path.open("wb") as file:
+        with (
+            folder.file(f"{name}{f'-textmine-{sheet + 1}' * bool(sheet)}.csv") as path,
+            path.open("wb") as file,
+        ):
             # Without the mark, Excel would not take the file for UTF-8.
             file.write(codecs.BOM_UTF8 + f"{heading}\r\n".encode())
             file.writelines(as_lines("", some, ending="\r\n") for _, some in parts)
@@ -107,7 +114,11 @@ def _topic_name(topic: int, labels: list[str | None]) -> str:
 
 def _wide(table: DataFrame, name: str, labels: list[str | None]) -> DataFrame:
     value, topic = (find_column(table.columns, own, "wide") for own in (name, "topic"))
-    keys = list(map(column, table.columns[: table.columns.index(topic)]))
+    place = table.columns.index(topic)
+    # Our own tables name a row's term or covariates after its topic, and before any number of ours.
+    later = list(takewhile(lambda own: own not in _FIRST_NUMBERS, table.columns[place + 1 :]))
+    naming = [own for own in later if own != "topic_label"] if {"term", "covariate"} & set(later) else []
+    keys = [column(own) for own in (*table.columns[:place], *naming) if own != value]
     if not table.groupBy(*keys, column(topic)).count().where("count > 1").isEmpty():
         raise InputError(
             "Option 'wide' needs one row for each topic and value of the columns before `topic`."

@@ -87,4 +87,4 @@ def recommend(rows: list[dict[str, Any]]) -> tuple[int, str]:
     else:
         why = f"more topics lower the held-out perplexity by under {_LEAST_GAIN:.0%} for each doubling"
     edge = " It is the smallest tried, so try smaller ones too." * (chosen is rows[0] and k > 2)
-    return k, f"K = {k} is recommended: {why}.{edge}"
+    return k, f"K = {k} is recommended: {why}.{edge} Lower perplexity and higher coherence are better."

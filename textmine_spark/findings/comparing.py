@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from functools import reduce
+from operator import and_
 
 import numpy as np
 import pyarrow as pa
@@ -40,8 +42,13 @@ def compare_groups(shares: Shares, options: CompareOptions) -> Findings:
     rows, k, work = shares.with_result, shares.k, marked(shares.rows, WORK)
     asked = shares.find(options.by, "by")
     over = shares.find([options.over], "over")[0] if options.over else marked(rows, POSITION)
-    if rows.isEmpty():
-        raise InputError("No document has a term that the model knows.")
+    is_grouped = reduce(and_, (column(name).isNotNull() for name in asked), F.lit(True))
+    grouped, others = rows.agg(F.count_if(is_grouped), F.count_if(~is_grouped)).collect()[0]
+    if not grouped:
+        raise InputError("No document has both a term that the model knows and a value for the option 'by'.")
+    if others:
+        log.warning("%s documents lack a value for the option 'by', and are left out.", f"{others:,}")
+    rows = rows.where(is_grouped)
     with stage("Correlating topics", shares.spark):
         variances, found = _correlations(rows, k)
     if by := asked or ([work] if work else []):
@@ -59,7 +66,7 @@ def compare_groups(shares: Shares, options: CompareOptions) -> Findings:
         ours = [*placed.select(*steps).columns, "topic", "documents", "share"]
         in_order = trends.sortWithinPartitions(*trends.columns[:-2])
         found["trends"] = in_order.toDF(*names_beside(names, ours), *ours)
-    return Findings(found)
+    return Findings(found, statuses=shares.statuses(is_grouped))
 
 
 def _sums(
@@ -163,7 +170,7 @@ class _Groups:
 
     def _named(self, table: DataFrame) -> DataFrame:
         ours = table.columns[len(self._by) :]
-        return table.toDF(*names_beside(self._by, ours), *ours)
+        return table.toDF(*names_beside(self._by, [*ours, "topic"]), *ours)
 
 
 def _ratio(values: np.ndarray, wholes: np.ndarray) -> np.ndarray:

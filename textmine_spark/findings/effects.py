@@ -9,14 +9,13 @@ from pyspark.sql import functions as F
 from scipy import stats
 
 from textmine_spark.corpus.columns import WORK, column, marked, names_beside
-from textmine_spark.errors import InputError
+from textmine_spark.errors import InputError, some_of
 from textmine_spark.findings.design import Columns, Design
 from textmine_spark.findings.regression import Fit, Regression
-from textmine_spark.findings.study import SHARES, STATUS, TOKENS, Findings, Shares
+from textmine_spark.findings.study import SHARES, TOKENS, Findings, Shares
 from textmine_spark.options.findings import EffectOptions
 from textmine_spark.options.formulas import parse_formula
 from textmine_spark.progress import stage
-from textmine_spark.status import MISSING_COVARIATE, OK
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +45,7 @@ def estimate_effects(shares: Shares, options: EffectOptions) -> Findings:
         "predictions": _predictions(design, fit, options.level),
     }
     facts = {"references": references, "unit": unit, "units": fit.units, "degrees_of_freedom": fit.freedom}
-    status = F.when((column(STATUS) == OK) & ~is_complete, MISSING_COVARIATE).otherwise(column(STATUS))
-    return Findings(dict(tables), facts, shares.rows.select("id", status.alias("status")))
+    return Findings(dict(tables), facts, shares.statuses(is_complete))
 
 
 def _unit(shares: Shares, asked: str | None) -> str | None:
@@ -88,7 +86,15 @@ def _coefficients(design: Design, fit: Fit, level: float) -> pa.Table:
         t = table["estimate"] / table["std_error"]
     p = np.nan_to_num(2 * stats.t.sf(abs(t), fit.freedom), nan=1)
     q = stats.false_discovery_control(p.reshape(-1, len(design.names)), axis=0).ravel()
-    return pa.table({**table, "t": pa.array(t, mask=~np.isfinite(t)), "p_value": p, "q_value": q})
+    if (unknown := np.isnan(table["std_error"])).any():
+        names = some_of(f"'{name}'" for name in dict.fromkeys(table["covariate"][unknown]))
+        log.warning("There is no interval for %s, since a single unit decides each.", names)
+        p[unknown] = q[unknown] = np.nan
+    return _with_nulls({**table, "t": np.where(np.isfinite(t), t, np.nan), "p_value": p, "q_value": q})
+
+
+def _with_nulls(columns: dict[str, np.ndarray]) -> pa.Table:
+    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
 def _predictions(design: Design, fit: Fit, level: float) -> pa.Table:
@@ -104,7 +110,7 @@ def _predictions(design: Design, fit: Fit, level: float) -> pa.Table:
         names += [name] * len(grid)
     rows, names = rows or [tuple(one.typical for one in covariates)], names or [""]
     values = list(zip(*rows, strict=True))
-    table = pa.table(_intervals(fit, design.matrix(list(map(pa.array, values))), names, level))
+    table = _with_nulls(_intervals(fit, design.matrix(list(map(pa.array, values))), names, level))
     table, repeats = table.rename_columns(_PREDICTED), np.tile(np.arange(len(rows)), len(fit.covariances))
     free = names_beside([one.name for one in covariates], _PREDICTED)
     for place, (covariate, own) in enumerate(zip(covariates, values, strict=True)):

@@ -20,6 +20,7 @@ from textmine_spark.options import findings
 from textmine_spark.options.base import checked_beside_model, takes
 from textmine_spark.options.text import ColumnOptions
 from textmine_spark.options.topics import ChooseKOptions
+from textmine_spark.status import OK
 from textmine_spark.storage.frames import as_frames
 from textmine_spark.topics.model import LDAModel, labelled
 
@@ -71,7 +72,7 @@ def choose_k(documents: DataFrame, **options: Any) -> tuple[DataFrame, LDAModel]
     """Returns the scores of each `k`, and the recommended model."""
     given = ChooseKOptions.check(options)
     found, model = compare_ks(KeptTokens(tokens_of(documents, given)), given)
-    return _frames(found, None)["scores"], model
+    return as_frames(found.tables)["scores"], model
 
 
 def study_of(documents: DataFrame, model: Model, options: ColumnOptions) -> Study:
@@ -83,7 +84,7 @@ def _of_tokens[Checked: ColumnOptions](
     analyse: Callable[[Study, Checked], Findings], documents: DataFrame, model: Model, options: Checked
 ) -> dict[str, DataFrame]:
     study = study_of(documents, model, options)
-    return _frames(analyse(study, options), study.model)
+    return _frames(analyse(study, options), study, study.model)
 
 
 def _of_shares[Checked: ColumnOptions](
@@ -95,8 +96,11 @@ def _of_shares[Checked: ColumnOptions](
     if model is not None:
         return _of_tokens(lambda study, _: analyse(study.shares, options), documents, model, options)
     require_frame(documents)
-    return _frames(analyse(Shares.stored_in(documents), options), None)
+    shares = Shares.stored_in(documents, options.id)
+    return _frames(analyse(shares, options), shares, None)
 
 
-def _frames(found: Findings, model: LDAModel | None) -> dict[str, DataFrame]:
-    return as_frames({name: labelled(table, model) for name, table in found.tables.items()})
+def _frames(found: Findings, source: Study | Shares, model: LDAModel | None) -> dict[str, DataFrame]:
+    statuses = source.statuses() if found.statuses is None else found.statuses
+    tables = as_frames({name: labelled(table, model) for name, table in found.tables.items()})
+    return tables | {"left_out": statuses.where(statuses.status != OK).select("id", "status")}

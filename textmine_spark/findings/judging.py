@@ -14,6 +14,7 @@ from textmine_spark.findings.study import Findings, Study
 from textmine_spark.findings.top_terms import exclusivities
 from textmine_spark.options.findings import JudgeOptions
 from textmine_spark.topics.coherence import TOP_TERMS, npmi_by_document
+from textmine_spark.topics.held_out import mark_of_ids
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,12 @@ def judge_topics(study: Study, options: JudgeOptions) -> Findings:
 def _of_the_whole(study: Study, options: JudgeOptions) -> dict[str, float | None]:
     held_out = study.model.held_out
     measures = {} if options.unseen else {"dispersion": dispersion(study, held_out)}
+    if held_out and not options.unseen and study.model.details["ids"] != mark_of_ids(study.tokens):
+        log.warning(
+            "There is no perplexity: these documents' ids are not the fit's, so its held-out passages cannot "
+            "be found. Give the same input and preparation, or for new documents the option 'unseen'."
+        )
+        return measures
     if options.unseen or held_out:
         return {"perplexity": perplexity(study, 1 if options.unseen else held_out)[0], **measures}
     log.warning(

@@ -36,12 +36,17 @@ class Fit:
     whitening: np.ndarray
     freedom: int
     units: int
+    # Projects on the directions of Z that one unit decides alone, so that no residual shows their error.
+    unchecked: np.ndarray | None = None
 
     def combinations(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The estimate and standard error, for each topic, of each row's weighted sum of X's coefficients."""
         own = weights @ self.whitening
         variances = [((own @ covariance) * own).sum(axis=1) for covariance in self.covariances]
-        return (own @ self.estimates).T, np.sqrt(np.clip(variances, 0, None))
+        errors = np.sqrt(np.clip(variances, 0, None))
+        if self.unchecked is not None:
+            errors[:, ((own @ self.unchecked) * own).sum(axis=1) > 1e-6 * (own * own).sum(axis=1)] = np.nan
+        return (own @ self.estimates).T, errors
 
 
 @dataclass
@@ -71,7 +76,7 @@ class Regression:
             return Fit(estimates, plain + drawn, whitening, documents - size, documents)
         by_unit = rows.repartition(rows.sparkSession.sparkContext.defaultParallelism, "unit")
         work = partial(self._unit_sums, whitening, estimates)
-        meat, between, (units,) = _summed(by_unit.sortWithinPartitions("unit"), work)
+        meat, between, alone, (units,) = _summed(by_unit.sortWithinPartitions("unit"), work)
         # Each direction of the design that varies only between units uses up one of them.
         used = np.count_nonzero(np.linalg.eigvalsh(between.reshape(size, size)) > 1 - 1e-6)
         if units <= max(used, 1):
@@ -81,7 +86,14 @@ class Regression:
             )
         correction = units / (units - 1) * (documents - 1) / (documents - size)
         clustered = correction * (meat.reshape(drawn.shape) + drawn)
-        return Fit(estimates, clustered + drawn, whitening, int(units - max(used, 1)), int(units))
+        return Fit(
+            estimates,
+            clustered + drawn,
+            whitening,
+            int(units - max(used, 1)),
+            int(units),
+            alone.reshape(size, size),
+        )
 
     def _matrix(self, batch: pa.RecordBatch) -> np.ndarray:
         return self.design.matrix(batch.columns[: len(self.design.covariates)])
@@ -117,7 +129,7 @@ class Regression:
 
     def _unit_sums(self, whitening: np.ndarray, estimates: np.ndarray, batches: Batches) -> list[np.ndarray]:
         size, units = len(whitening), 0
-        meat, between = np.zeros((self.k, size, size)), np.zeros((size, size))
+        meat, (between, alone) = np.zeros((self.k, size, size)), np.zeros((2, size, size))
 
         def parts() -> Iterator[tuple[pa.Array, np.ndarray]]:
             for batch, z, shares in self._whitened(whitening, batches, (size + 1) * (self.k + 1)):
@@ -129,9 +141,12 @@ class Regression:
         for sums in _whole_units(parts()):
             scores, totals = np.ascontiguousarray(sums[:, :-1, :-1].transpose(1, 0, 2)), sums[:, -1]
             meat += scores.transpose(0, 2, 1) @ scores
-            between += (totals[:, :-1] / totals[:, -1:]).T @ totals[:, :-1]
+            means = totals[:, :-1] / np.sqrt(totals[:, -1:])
+            deciding = means[(means * means).sum(axis=1) > 1 - 1e-6]
+            between += means.T @ means
+            alone += deciding.T @ deciding
             units += len(sums)
-        return [meat, between, np.array([units])]
+        return [meat, between, alone, np.array([units])]
 
 
 def _summed(rows: DataFrame, work: Callable[[Batches], list[np.ndarray]]) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from pyspark import Broadcast, StorageLevel
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import (
     ArrayType,
@@ -20,12 +20,12 @@ from pyspark.sql.types import (
     StructType,
 )
 
-from textmine_spark.corpus.columns import PATH, ROW, column, look_up, single_valued
+from textmine_spark.corpus.columns import PATH, ROW, column, find_column, look_up, single_valued
 from textmine_spark.corpus.sums import ARRAYS, packed_result, totals_of
 from textmine_spark.corpus.tokens import Batches, KeptTokens
 from textmine_spark.errors import InputError
 from textmine_spark.progress import stage
-from textmine_spark.status import NO_SHARES, OK
+from textmine_spark.status import MISSING_COVARIATE, NO_SHARES, OK
 from textmine_spark.storage.packing import rows_of_lists
 from textmine_spark.terms.counts import status_table
 from textmine_spark.topics.inference import Inference
@@ -58,7 +58,7 @@ class Shares:
         self.with_result = rows.where(column(STATUS) == OK)
 
     @classmethod
-    def stored_in(cls, rows: DataFrame) -> Shares:
+    def stored_in(cls, rows: DataFrame, id_column: str | None) -> Shares:
         rows, name = rows.drop(PATH, ROW), look_up(rows.columns, "shares")
         kind = rows.schema[name].dataType if name else None
         if not (name and isinstance(kind, ArrayType) and isinstance(kind.elementType, FractionalType)):
@@ -70,15 +70,20 @@ class Shares:
         is_whole = F.forall(shares, lambda share: F.coalesce(share.between(0, 1.001), F.lit(False)))
         status = F.when(is_whole, OK).otherwise(NO_SHARES)
         own = {STATUS: status, SHARES: shares, TOKENS: column(tokens) if tokens else F.lit(1)}
-        if not look_up(rows.columns, "id"):
+        if id_column:
+            own["id"] = column(find_column(rows.columns, id_column, "id"))
+        elif not look_up(rows.columns, "id"):
             own["id"] = F.monotonically_increasing_id()
         return cls(_kept(rows.withColumns(own).drop(name)), sizes[0][0], 0 if tokens else None)
 
     def find(self, names: Sequence[str], option: str) -> list[str]:
         return single_valued(self.fields, names, option)
 
-    def statuses(self) -> DataFrame:
-        return self.rows.select("id", column(STATUS).alias("status"))
+    def statuses(self, is_complete: Column | None = None) -> DataFrame:
+        status = column(STATUS)
+        if is_complete is not None:
+            status = F.when((status == OK) & ~is_complete, MISSING_COVARIATE).otherwise(status)
+        return self.rows.select("id", status.alias("status"))
 
 
 class Study:

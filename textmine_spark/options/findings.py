@@ -149,7 +149,7 @@ class ExportOptions(DrawOptions, ShareOptions):
     """A topic model's folder, or an earlier step's name. For `csv`, it only names the topics' columns."""
 
     to: Annotated[Literal["csv", "word2vec", "mallet", "dfr-browser", "ldavis"], AnyCase] = "csv"
-    """What to write. `csv` and `word2vec` take a table as the input, and the others a corpus and a `model`."""
+    """What to write. `csv` and `word2vec` take a table, and the others a corpus and a `model`."""
 
     table: Location | None = None
     """A table in place of the input. In a pipeline, also one such as `topics/documents`."""

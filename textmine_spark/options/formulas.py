@@ -1,5 +1,6 @@
 """Regression formulas. A formula is only parsed: nothing that a user writes in one is ever evaluated."""
 
+import keyword
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ FACTOR, SPLINE, LOG = "C", "s", "log"
 
 _FUNCTIONS = {"c": FACTOR, "factor": FACTOR, "s": SPLINE, "bs": SPLINE, "log": LOG}
 _CALL = re.compile(r"(\w+)\((`[^`]+`|[\w.]+)(?:, *(?:(?:df|ref) *= *)?('[^']*'|\"[^\"]*\"|-?[\d.]+))?\)")
+# formulaic reads a call as Python, where a column cannot be called `class`.
+_KEYWORD, _MASK = re.compile(rf"\( *`?({'|'.join(keyword.kwlist)})`?(?= *[,)])"), "textmine_keyword_"
 _ALLOWED = "columns, C(x), C(x, ref='level'), s(x), s(x, df=5) and log(x), joined by + - : * /"
 # Each product can double the number of terms.
 _MOST_PRODUCTS, _LONGEST = 10, 2000
@@ -43,7 +46,7 @@ def parse_formula(text: str) -> Formula:
     if len(text) > _LONGEST or bare.count("*") > _MOST_PRODUCTS or re.search(r"(\*\*|\^)(?! *[23]\b)", bare):
         raise ValueError(f"it is too large. The limits are {_MOST_PRODUCTS} products, and powers of 3.")
     try:
-        parsed = formulaic.Formula(re.sub(r"^[\w. ]*~", "", text.strip()))
+        parsed = formulaic.Formula(_KEYWORD.sub(rf"({_MASK}\1", re.sub(r"^[\w. ]*~", "", text.strip())))
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         raise ValueError(f"{str(error).splitlines()[0]} A formula may hold {_ALLOWED}.") from None
     if not isinstance(parsed, formulaic.SimpleFormula):
@@ -56,11 +59,11 @@ def parse_formula(text: str) -> Formula:
 
 def _variable(factor: Any) -> Variable:
     if factor.eval_method.value == "lookup":
-        return Variable(factor.expr)
+        return Variable(factor.expr.removeprefix(_MASK))
     call = _CALL.fullmatch(factor.expr)
     if not call or not (function := _FUNCTIONS.get(call[1].lower())) or (function == LOG and call[3]):
         raise ValueError(f"'{factor.expr}' is not allowed. A formula may hold {_ALLOWED}.")
     if function == SPLINE and call[3] and not (call[3].isdecimal() and 1 <= int(call[3]) <= 100):
         raise ValueError(f"'{factor.expr}' needs from 1 to 100 degrees of freedom.")
     argument = call[3] and (call[3][1:-1] if call[3][0] in "'\"" else call[3])
-    return Variable(call[2].strip("`"), function, argument)
+    return Variable(call[2].strip("`").removeprefix(_MASK), function, argument)

@@ -16,7 +16,7 @@ from scipy import sparse
 from textmine_spark.corpus.quoting import quoted
 from textmine_spark.corpus.tokenize import tokens_of
 from textmine_spark.corpus.tokens import Batches, KeptTokens, sliced
-from textmine_spark.errors import some_of
+from textmine_spark.errors import InputError, some_of
 from textmine_spark.options.base import checked_beside_model, takes
 from textmine_spark.options.searching import SearchOptions
 from textmine_spark.searching.queries import queries_of
@@ -42,6 +42,8 @@ def search(documents: DataFrame, model: LDAModel | str | Path | None = None, **o
 
 
 def hit_table(tokens: KeptTokens, options: SearchOptions, topics: LDAModel | None) -> DataFrame:
+    if not tokens.documents_with_tokens:
+        raise InputError("No document has any tokens. Check the options 'text' and 'stop_words'.")
     queries = queries_of(tokens, options)
     names, own_ids = queries.names, queries.ids
     if topics:

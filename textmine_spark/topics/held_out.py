@@ -8,8 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
+from textmine_spark.corpus.ids import id_as_text
 from textmine_spark.corpus.tokens import KEY, Tokens, Visit
 from textmine_spark.kernels.assignments import are_drawn
 from textmine_spark.kernels.bags import take_lists
@@ -59,3 +61,9 @@ class _Training(Tokens):
 
 def training_part(tokens: Tokens, share: float | None) -> Tokens:
     return _Training(tokens, share) if share else tokens
+
+
+def mark_of_ids(tokens: Tokens) -> str:
+    """Other ids would draw other passages, most of which the fit has seen."""
+    keys = F.xxhash64(id_as_text(tokens.documents))
+    return "{} {}".format(*tokens.documents.select(F.count("*"), F.bit_xor(keys)).collect()[0])

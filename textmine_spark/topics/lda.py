@@ -14,7 +14,7 @@ from textmine_spark.errors import InputError
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.topics.coherence import TOP_TERMS, npmi_by_document
 from textmine_spark.topics.gibbs.engine import fit_gibbs
-from textmine_spark.topics.held_out import training_part
+from textmine_spark.topics.held_out import mark_of_ids, training_part
 from textmine_spark.topics.mllib import fit_mllib
 from textmine_spark.topics.model import LDAModel
 from textmine_spark.topics.resources import require_room
@@ -43,6 +43,7 @@ class Training:
 
     def __init__(self, tokens: KeptTokens, options: TopicOptions) -> None:
         self._tokens = training_part(tokens, options.hold_out)
+        self._ids = mark_of_ids(tokens) if options.hold_out else None
         self._vocabulary = _vocabulary(self._tokens, tokens.documents_with_tokens, options)
         if options.k > (terms := len(self._vocabulary)):
             raise InputError(f"k is {options.k:,}, but the vocabulary has only {terms:,} terms. Lower k.")
@@ -66,6 +67,7 @@ class Training:
             "beta": weights.beta,
             "coherence": npmi_by_document(tokens, vocabulary.terms, weights.top_words(TOP_TERMS), documents),
             "fit": estimate.facts,
+            "ids": self._ids,
             "labels": [names[topic] if topic < len(names) else None for topic in order],
         }
         model = LDAModel(weights.beside(vocabulary.table), tokens.source.rules, details)
