@@ -57,10 +57,13 @@ def classifiers() -> None:
 
 @click.command()
 def coding() -> None:
-    """`apply` on `wikipedia_1m`, against scikit-learn in two processes, each from Parquet to Parquet."""
+    """`apply` on `wikipedia_1m`, against scikit-learn in two processes, each from Parquet to Parquet.
+
+    scikit-learn has no stems, so both take whole words.
+    """
     spark = tm.start_spark(MASTER)
     for corpus in (_BILLS, _REVIEWS):
-        model = tm.Classifier(label="label", regularization=1).fit(tm.read_corpus(spark, corpus))
+        model = tm.Classifier(label="label", regularization=1, stems=False).fit(tm.read_corpus(spark, corpus))
         examples = pq.read_table(corpus, columns=["text", "label"]).to_pydict().values()
         features = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, vocabulary=model.vocabulary)
         peer = make_pipeline(features, LinearSVC()).fit(*examples)

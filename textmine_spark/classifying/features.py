@@ -9,7 +9,7 @@ from scipy import sparse
 
 from textmine_spark.classifying.labelled import Labelled
 from textmine_spark.corpus.vocabulary import Vocabulary, require_terms, within_limits
-from textmine_spark.corpus.weighting import smooth_idf, unit_tf_idf
+from textmine_spark.corpus.weighting import per_word, smooth_idf, unit_tf_idf
 from textmine_spark.options.classifying import LearningOptions
 
 _MANY_DOCUMENTS = 10_000
@@ -40,4 +40,6 @@ class Features:
 
     def of(self, rows: np.ndarray) -> sparse.csr_array:
         chosen = self.labelled.matrix[rows][:, self.columns].astype(np.float64)
-        return chosen.sqrt() if self.idf is None else unit_tf_idf(chosen, self.idf)
+        if self.idf is None:
+            return chosen.sqrt()
+        return unit_tf_idf(chosen, per_word(self.idf, self.labelled.terms.take(self.columns)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse, special
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
@@ -11,7 +11,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from textmine_spark.classifying.features import Features
 from textmine_spark.classifying.labelled import Labelled
+from textmine_spark.classifying.scaling import Scaling, fit_scaling
 from textmine_spark.classifying.scorers import Linear, Scorer, Tree, softmax
+from textmine_spark.classifying.scores import hand_till_auc
 from textmine_spark.classifying.splits import Strata
 from textmine_spark.errors import InputError
 from textmine_spark.options.classifying import LearningOptions
@@ -52,10 +54,10 @@ def learn(labelled: Labelled, rows: np.ndarray, options: LearningOptions) -> Lea
             f"{len(classes):,} labels by {len(features.columns):,} terms do not fit in the driver's memory. "
             "Lower max_terms."
         )
-    regularization, sharpness = _tuned(labelled, rows, labels, options)
+    regularization, scaling = _tuned(labelled, rows, labels, options)
     scorer = _fit(features.of(rows), labels, regularization, options)
     if isinstance(scorer, Linear):
-        scorer = Linear(scorer.weights * np.float32(sharpness), scorer.bias * np.float32(sharpness))
+        scorer = scaling.applied_to(scorer)
     return Learnt(
         features,
         classes,
@@ -79,8 +81,8 @@ def _downsampled(labelled: Labelled, rows: np.ndarray, seed: int) -> np.ndarray:
 
 def _tuned(
     labelled: Labelled, rows: np.ndarray, labels: np.ndarray, options: LearningOptions
-) -> tuple[float, float]:
-    """The regularization with the least Brier score, and the factor that calibrates its scores."""
+) -> tuple[float, Scaling]:
+    """The regularization with the highest AUC, and what calibrates its margins."""
     candidates = [options.regularization] if options.regularization else _CANDIDATES[options.method]
     strata = Strata(labelled.rows["unit"].to_numpy()[rows], labels, ~options.seed)
     folds, truth, scores = strata.folds(_FOLDS), list[int](), [list[np.ndarray]() for _ in candidates]
@@ -99,26 +101,21 @@ def _tuned(
         training, validation = features.of(rows[~held]), features.of(rows[held])
         truth += labels[held].tolist()
         for candidate, own in zip(candidates, scores, strict=True):
-            own.append(_fit(training, labels[~held], candidate, options).scores(validation))
+            own.append(_fit(training, labels[~held], candidate, options).margins(validation))
     if not truth:
-        return candidates[min(1, len(candidates) - 1)], 1
+        return candidates[min(1, len(candidates) - 1)], Scaling()
     judged = [_judged(np.vstack(own, dtype=np.float64), np.array(truth), options) for own in scores]
-    best = int(np.argmin([brier for brier, _ in judged]))
+    best = int(np.argmax([auc for auc, _ in judged]))
     return candidates[best], judged[best][1]
 
 
-def _judged(scores: np.ndarray, truth: np.ndarray, options: LearningOptions) -> tuple[float, float]:
-    weights, (size, classes) = _weights(truth, options), scores.shape
-    # As in Platt's scaling, the targets stop short of certainty, or a faultless validation would be certain.
-    targets = (np.eye(classes)[truth] * size + 1) / (size + classes)
-
-    def loss(log_sharpness: float) -> float:
-        logs = special.log_softmax(np.exp(log_sharpness) * scores, axis=1)
-        return -np.average((targets * logs).sum(axis=1), weights=weights)
-
-    sharpness = 1 if options.method == "tree" else np.exp(optimize.minimize_scalar(loss, bounds=(-3, 6)).x)
-    errors = ((softmax(sharpness * scores) - np.eye(classes)[truth]) ** 2).sum(axis=1)
-    return np.average(errors, weights=weights), float(sharpness)
+def _judged(margins: np.ndarray, truth: np.ndarray, options: LearningOptions) -> tuple[float, Scaling]:
+    if options.method == "tree":
+        return hand_till_auc(truth, softmax(margins)), Scaling()
+    scaling = fit_scaling(margins, truth, _weights(truth, options))
+    return hand_till_auc(
+        truth, softmax(special.log_expit(margins * scaling.slopes + scaling.shifts))
+    ), scaling
 
 
 def _weights(labels: np.ndarray, options: LearningOptions) -> np.ndarray | None:
@@ -134,7 +131,7 @@ def _fit(features: sparse.csr_array, labels: np.ndarray, strength: float, option
         return Tree(tree.feature, tree.threshold, tree.children_left, tree.children_right, counts)
     if options.method == "naive-bayes":
         bayes = MultinomialNB(alpha=strength).fit(*examples)
-        weights, bias = bayes.feature_log_prob_, bayes.class_log_prior_
+        weights, bias = (own - own.mean(axis=0) for own in (bayes.feature_log_prob_, bayes.class_log_prior_))
     else:
         machine = LinearSVC(C=1 / strength, tol=0.01, max_iter=10_000, random_state=seed).fit(*examples)
         weights, bias = machine.coef_, machine.intercept_

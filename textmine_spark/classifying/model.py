@@ -16,7 +16,7 @@ from textmine_spark.corpus.documents import STATUS
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.tokens import Tokens
 from textmine_spark.corpus.vocabulary import TermIndex
-from textmine_spark.corpus.weighting import count_matrix, unit_tf_idf
+from textmine_spark.corpus.weighting import count_matrix, per_word, unit_tf_idf
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.storage.packing import list_rows, rows_of_lists
 from textmine_spark.text.rules import TextRules
@@ -84,7 +84,9 @@ class ClassifierModel(TokenModel):
         options.refuse_groups(self.kind)
         index, classes = TermIndex(self.terms["term"].combine_chunks()), self._class_array()
         features = (
-            Inference(index, replace(self.topics.weights)) if self.topics else self.terms["idf"].to_numpy()
+            Inference(index, replace(self.topics.weights))
+            if self.topics
+            else per_word(self.terms["idf"].to_numpy(), index.terms)
         )
         coder = tokens.spark.sparkContext.broadcast(_Coder(index, features, self.scorer, classes))
         fields = [

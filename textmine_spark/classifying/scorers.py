@@ -21,11 +21,15 @@ class Linear:
     bias: np.ndarray
 
     def scores(self, features: sparse.csr_array) -> np.ndarray:
+        """The logarithm of each class's chance against all others."""
+        return -np.logaddexp(0, -self.margins(features))
+
+    def margins(self, features: sparse.csr_array) -> np.ndarray:
         return features.astype(np.float32) @ self.weights + self.bias
 
     def evidence(self, features: int) -> np.ndarray:
         """How much each feature speaks for each class, against the others."""
-        return self.weights - self.weights.mean(axis=1, keepdims=True)
+        return self.weights
 
 
 @dataclass
@@ -38,6 +42,9 @@ class Tree:
     above: np.ndarray
     # Nodes by classes: the training documents that reach each.
     counts: np.ndarray
+
+    def margins(self, features: sparse.csr_array) -> np.ndarray:
+        return self.scores(features)
 
     def scores(self, features: sparse.csr_array) -> np.ndarray:
         features = features.astype(np.float32)

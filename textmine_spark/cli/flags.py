@@ -11,8 +11,10 @@ from textmine_spark.options.base import one_line
 def flag_for(name: str, field: FieldInfo) -> click.Option:
     flag = name.replace("_", "-")
     told = one_line(field.description).replace("`", "'")
-    if field.annotation is bool:
+    if field.annotation is bool and not field.default:
         return click.Option([f"--{flag}"], is_flag=True, default=None, help=told)
+    if field.annotation in (bool, bool | None):
+        return click.Option([f"--{flag}/--no-{flag}"], default=None, help=told)
     if not field.is_required() and field.default not in (None, ()):
         shown = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
         told += f" Default: {shown}."
@@ -22,7 +24,7 @@ def flag_for(name: str, field: FieldInfo) -> click.Option:
 
 def given_values(parsed: dict[str, Any]) -> dict[str, Any]:
     """The flags that were set. A list may be given with commas, or by repeating its flag."""
-    given = {name: value for name, value in parsed.items() if value not in (None, (), False)}
+    given = {name: value for name, value in parsed.items() if value not in (None, ())}
     return {
         name: value[0] if isinstance(value, tuple) and len(value) == 1 else value
         for name, value in given.items()

@@ -1,6 +1,8 @@
 """Documents as the rows of a sparse matrix, for the analyses that multiply them."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 lazy from scipy import sparse
 
 from textmine_spark.corpus.vocabulary import TermIndex
@@ -25,6 +27,11 @@ def per_entry(matrix: sparse.csr_array, of_rows: np.ndarray) -> np.ndarray:
 
 def smooth_idf(holding: np.ndarray, documents: int) -> np.ndarray:
     return np.log((documents + 1) / (holding + 1)) + 1
+
+
+def per_word(idf: np.ndarray, terms: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """A run of words is rare only because it is long, and would drown out the single words."""
+    return idf / np.sqrt(1 + np.asarray(pc.count_substring(terms, " ")))
 
 
 def unit_tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:

@@ -1,10 +1,11 @@
 """Options for classifiers."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from textmine_spark.options.base import AnyCase, Location, PathAllowed, Seed
+from textmine_spark.options.languages import has_stemmer
 from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.options.text import NgramSizes, TokenOptions
 
@@ -40,6 +41,19 @@ class LearningOptions(VocabularyOptions, TokenOptions):
 
     ngrams: NgramSizes = (1, 2)
     """The words in a token, as for `tokenize`."""
+
+    keep_numbers: bool = True
+    """Keep tokens that hold digits and no letter. Default: yes."""
+
+    min_length: int | None = Field(1, ge=1)
+    """Leave out words with fewer characters."""
+
+    stems: bool | None = None  # type: ignore[assignment]
+    """Cut each word to its stem. Default: yes, if the language has stems and no other form is asked for."""
+
+    def own_defaults(self) -> dict[str, Any]:
+        is_plain = not (self.lemmas or self.verbatim or self.token_pattern)
+        return super().own_defaults() | {"stems": is_plain and has_stemmer(self.language)}
 
 
 class ClassifyOptions(LearningOptions):

@@ -59,6 +59,14 @@ def require_stemmer(language: str) -> None:
         raise ValueError(f"There is no Snowball stemmer for '{language}'. Try lemmas.") from None
 
 
+def has_stemmer(language: str) -> bool:
+    try:
+        require_stemmer(language)
+    except ValueError:
+        return False
+    return True
+
+
 def require_lemmas(language: str) -> None:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 

@@ -161,10 +161,9 @@ class TokenizeOptions(WordOptions):
 class TokenOptions(TokenizeOptions, ColumnOptions):
     """Cut each document into tokens."""
 
-    @classmethod
-    def own_defaults(cls) -> dict[str, Any]:
+    def own_defaults(self) -> dict[str, Any]:
         """Where a step cuts text otherwise than `tokenize` does."""
-        defaults = {name: cls.model_fields[name].default for name in TokenizeOptions.model_fields}
+        defaults = {name: type(self).model_fields[name].default for name in TokenizeOptions.model_fields}
         return {
             name: own for name, own in defaults.items() if own != TokenizeOptions.model_fields[name].default
         }
