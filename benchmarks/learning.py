@@ -65,7 +65,9 @@ def coding() -> None:
     for corpus in (_BILLS, _REVIEWS):
         model = tm.Classifier(label="label", regularization=1, stems=False).fit(tm.read_corpus(spark, corpus))
         examples = pq.read_table(corpus, columns=["text", "label"]).to_pydict().values()
-        features = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, vocabulary=model.vocabulary)
+        features = TfidfVectorizer(
+            ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+", vocabulary=model.vocabulary
+        )
         peer = make_pipeline(features, LinearSVC()).fit(*examples)
         with TemporaryDirectory() as folder, ProcessPoolExecutor(THREADS, get_context("spawn")) as processes:
             model.save(f"{folder}/model")

@@ -28,7 +28,7 @@ def test_case_20_a_split_is_stable_and_leaks_nothing(spark):
     sides = []
     for partitions in (1, 7):
         documents = spark.createDataFrame(rows, SCHEMA).repartition(partitions)
-        tables, model = tm.classify(documents, label="kind", test_share=0.2, seed=7)
+        tables, model = tm.classify(documents, label="kind", test_share=0.2, seed=7, stems=False)
         sides.append(sorted((row.id, row.side) for row in tables["split"].collect()))
     assert sides[0] == sides[1]
     assert [number for number, _ in sides[0]] == list(range(1, 101))
@@ -72,7 +72,9 @@ def test_odd_labels_get_a_plain_account(spark, saved, textmine, tmp_path):
         "45,,tea,test",
     ]
     file = saved("in.csv", "\n".join(["id,text,kind,side", *lines, "46,zebra,oak,test"]))
-    status, told = textmine("classify", file, "--label", "kind", "--split", "side", "--out", tmp_path / "out")
+    status, told = textmine(
+        "classify", file, "--label", "kind", "--split", "side", "--no-stems", "--out", tmp_path / "out"
+    )
     assert status == 0
     for words in ("'Tea' as 'tea'", "hard to learn: 'cat'", "count as errors: 'eel'", "accuracy 0.9091"):
         assert words in told
