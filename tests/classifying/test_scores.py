@@ -1,6 +1,7 @@
-"""Splits and metrics, without Spark."""
+"""Splits, metrics and features, without Spark."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,10 @@ from textmine_spark.classifying import scores
 from textmine_spark.classifying.learning import _fit
 from textmine_spark.classifying.splits import Strata
 from textmine_spark.options.classifying import LearningOptions
+from textmine_spark.options.text import TokenizeOptions
+from textmine_spark.text.known_grams import KnownGrams
+from textmine_spark.text.rules import TextRules
+from textmine_spark.text.tokenizer import split_words
 
 SEEDS = st.integers(0, 2**32)
 
@@ -60,3 +65,16 @@ def test_a_stored_tree_predicts_as_scikit_learns():
     own = _fit(features[:300], labels[:300], 1, LearningOptions(label="x", method="tree"))
     peer = DecisionTreeClassifier(random_state=1).fit(features[:300], labels[:300])
     assert own.scores(features).argmax(1).tolist() == peer.predict(features).tolist()
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(["tea", "Jam,", "bun.", "the", "oak"])).map(" ".join), min_size=1),
+    st.sampled_from([(1, 2), (2,), (1, 3), (2, 3, 5)]),
+    st.integers(1, 3),
+)
+def test_known_ngrams_are_found_as_all_are(texts, sizes, one_in):
+    rules = TextRules.from_options(TokenizeOptions(ngrams=sizes))
+    spelled = split_words(pa.array(texts), rules).to_arrow().to_pylist()
+    vocabulary = sorted({"elm ash", *(gram for grams in spelled for gram in grams)})[::one_in]
+    found = split_words(pa.array(texts), rules, known=KnownGrams(pa.array(vocabulary))).to_arrow().to_pylist()
+    assert found == [[gram if gram in vocabulary else "" for gram in grams] for grams in spelled]

@@ -111,23 +111,30 @@ def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
     out.make_folder()
 
 
+def _staged_documents(staging: HadoopPath) -> DataFrame:
+    return staging.spark.read.parquet(literally((staging / "documents").uri))
+
+
 def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
     """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
     tables, account = dict(result.tables), None
     if LEFT_OUT in tables:
         account = Account(cast(DataFrame, tables[LEFT_OUT]), result.summed)
         tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
-    elif "documents" in tables:
-        account = Account(cast(DataFrame, tables["documents"]), result.summed)
+    elif isinstance(documents := tables.get("documents"), DataFrame):
+        account = Account(documents, result.summed)
         tables["documents"] = account.observed
     with staging_in(folder) as staging:
         try:
             for name, table in tables.items():
                 with stage(f"Writing {name}", None if isinstance(table, pa.Table) else folder.spark):
                     write_staged(table, staging / name)
+            if not account and "documents" in tables:
+                account = Account(_staged_documents(staging).select("status", *result.summed), result.summed)
+                account.observed.write.format("noop").mode("append").save()
             for name, derive in result.derived.items():
                 with stage(f"Writing {name}", folder.spark):
-                    tables[name] = derive(folder.spark.read.parquet(literally((staging / "documents").uri)))
+                    tables[name] = derive(_staged_documents(staging))
                     write_staged(tables[name], staging / name)
         except BaseException:
             if result.model:

@@ -6,6 +6,7 @@ from textmine_spark.batch.learning_steps import LEARNING_STEPS
 from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Definition, Result
 from textmine_spark.batch.sources import StepInput
 from textmine_spark.batch.topic_steps import TOPIC_STEPS
+from textmine_spark.classifying.model import ClassifierModel
 from textmine_spark.corpus.columns import find_column
 from textmine_spark.corpus.documents import statuses_of_texts, text_columns
 from textmine_spark.corpus.phrases import find_phrases
@@ -120,7 +121,10 @@ def _sentiment(given: StepInput, options: SentimentOptions) -> Result:
 
 def _apply(given: StepInput, options: ApplyOptions) -> Result:
     model = given.sources.models[options.model]
-    tokens = given.kept(given.tokens_for(model, options))
+    tokens = given.tokens_for(model, options)
+    if isinstance(model, ClassifierModel):
+        return Result({"documents": model.table_for(tokens, options)}, summed=TOKEN_COUNTS)
+    tokens = given.kept(tokens)
     if not isinstance(model, TfIdfModel):
         return Result({"documents": model.results_for(tokens, options)}, summed=TOKEN_COUNTS)
     statuses = status_table(tokens, model.terms["term"].combine_chunks())

@@ -14,10 +14,12 @@ lazy from scipy import sparse
 from textmine_spark.classifying.scorers import Linear, Scorer, Tree, softmax
 from textmine_spark.corpus.documents import STATUS
 from textmine_spark.corpus.models import TokenModel
-from textmine_spark.corpus.tokens import Tokens
-from textmine_spark.corpus.vocabulary import TermIndex
+from textmine_spark.corpus.token_source import OtherCut
+from textmine_spark.corpus.tokens import Describe, Tokens, TokensWithoutText
+from textmine_spark.corpus.vocabulary import GramIndex, TermIndex
 from textmine_spark.corpus.weighting import count_matrix, per_word, unit_tf_idf
 from textmine_spark.options.steps import TransformOptions
+from textmine_spark.storage.computed import Computed
 from textmine_spark.storage.packing import list_rows, rows_of_lists
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
@@ -81,14 +83,35 @@ class ClassifierModel(TokenModel):
         )
 
     def results_for(self, tokens: Tokens, options: TransformOptions) -> DataFrame:
+        tokens, describe, schema = self._coding(tokens, options)
+        return tokens.described(describe, schema)
+
+    def table_for(self, tokens: Tokens, options: TransformOptions) -> Computed | DataFrame:
+        """The results without the text, to be written."""
+        tokens, describe, schema = self._coding(tokens, options)
+        return TokensWithoutText(tokens.documents, tokens.source).computed(describe, schema)
+
+    def _coding(self, tokens: Tokens, options: TransformOptions) -> tuple[Tokens, Describe, StructType]:
         options.refuse_groups(self.kind)
-        index, classes = TermIndex(self.terms["term"].combine_chunks()), self._class_array()
+        source, classes = tokens.source, self._class_array()
+        # Spelling out every n-gram would take most of the time. A custom token may itself hold a space.
+        rules = None if source.ready else source.rules
+        looks_up_grams = rules and rules.ngrams != (1,) and not rules.token_pattern
+        index = (GramIndex if looks_up_grams else TermIndex)(self.terms["term"].combine_chunks())
         features = (
             Inference(index, replace(self.topics.weights))
             if self.topics
             else per_word(self.terms["idf"].to_numpy(), index.terms)
         )
         coder = tokens.spark.sparkContext.broadcast(_Coder(index, features, self.scorer, classes))
+        if looks_up_grams:
+            cut = OtherCut(
+                source.column,
+                False,
+                rules,
+                cut=lambda texts: source.read_knowing(texts, coder.value.index.grams),
+            )
+            tokens = Tokens(tokens.documents, cut)
         fields = [
             STATUS,
             StructField("predicted", from_arrow_type(classes.type)),
@@ -96,7 +119,7 @@ class ClassifierModel(TokenModel):
             StructField("probabilities", ArrayType(FloatType())),
             *(StructField(name, LongType()) for name in ("known_tokens", "unknown_tokens")),
         ]
-        return tokens.described(lambda lists: coder.value.describe(lists), StructType(fields))
+        return tokens, lambda lists: coder.value.describe(lists), StructType(fields)
 
     def _class_array(self) -> pa.Array:
         return pa.array(self.classes, pa.type_for_alias(self.details["label_type"]))

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 lazy from scipy import sparse
 
+from textmine_spark.corpus.weighting import with_values
+
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     powers = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-np.inf))
@@ -25,7 +27,7 @@ class Linear:
         return -np.logaddexp(0, -self.margins(features))
 
     def margins(self, features: sparse.csr_array) -> np.ndarray:
-        return features.astype(np.float32) @ self.weights + self.bias
+        return with_values(features, features.data.astype(np.float32)) @ self.weights + self.bias
 
     def evidence(self, features: int) -> np.ndarray:
         """How much each feature speaks for each class, against the others."""

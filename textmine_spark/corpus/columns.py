@@ -91,7 +91,11 @@ def names_beside(names: list[str], ours: Iterable[str]) -> list[str]:
     return free
 
 
+def gives_way(field: StructField, ours: list[str]) -> bool:
+    return REPLACEABLE in field.metadata and field.name in ours
+
+
 def beside(fields: Iterable[StructField], ours: list[str]) -> list[Column]:
     """The columns to select beside a result's own. An earlier step's `status` or `tokens` gives way."""
-    names = [field.name for field in fields if not (REPLACEABLE in field.metadata and field.name in ours)]
+    names = [field.name for field in fields if not gives_way(field, ours)]
     return [column(name).alias(free) for name, free in zip(names, names_beside(names, ours), strict=True)]

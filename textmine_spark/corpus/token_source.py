@@ -13,6 +13,7 @@ from textmine_spark.corpus.columns import RULES, TOKENIZED, holds_tokens
 from textmine_spark.corpus.documents import removed_from, text_field
 from textmine_spark.errors import InputError
 from textmine_spark.options.text import TokenizeOptions, TokenOptions
+from textmine_spark.text.known_grams import KnownGrams
 from textmine_spark.text.patterns import remove_matches
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.token_lists import TokenLists
@@ -87,9 +88,14 @@ class TokenSource:
         )
 
     def read(self, values: pa.Array) -> TokenLists:
+        return self.read_knowing(values, None)
+
+    def read_knowing(self, values: pa.Array, known: KnownGrams | None) -> TokenLists:
         if self.ready or not self.rules:
             return TokenLists.from_arrow(values)
-        return split_words(remove_matches(values, self.remove)[0] if self.remove else values, self.rules)
+        return split_words(
+            remove_matches(values, self.remove)[0] if self.remove else values, self.rules, known=known
+        )
 
     def read_queries(self, texts: list[str]) -> pa.ListArray:
         """Text that is not the corpus's, cut as that is. Without rules, at spaces."""

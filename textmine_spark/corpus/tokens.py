@@ -7,14 +7,24 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructField, StructType
+from pyspark.sql.types import (
+    BooleanType,
+    DateType,
+    DoubleType,
+    FloatType,
+    IntegralType,
+    StringType,
+    StructField,
+    StructType,
+)
 
-from textmine_spark.corpus.columns import beside, column, holds_tokens
+from textmine_spark.corpus.columns import beside, column, gives_way, holds_tokens
 from textmine_spark.corpus.documents import as_input, text_columns, text_field, with_results
 from textmine_spark.corpus.ids import id_as_text
 from textmine_spark.corpus.token_source import OtherCut, TokenSource
 from textmine_spark.errors import InputError
 from textmine_spark.progress import stage
+from textmine_spark.storage.computed import Computed
 from textmine_spark.storage.frames import KeptFrame
 from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
 from textmine_spark.text.rules import TextRules
@@ -28,6 +38,7 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 # Ask for this among the columns, to get a 64-bit hash of each id as a string.
 KEY = "textmine key"
 
+_PLAIN = StringType | IntegralType | DoubleType | FloatType | BooleanType | DateType
 _BATCH_BYTES = 10 * 2**20
 
 
@@ -58,8 +69,47 @@ class Tokens:
         return with_results(self.documents, self._input, lambda values: describe(source.read(values)), schema)
 
 
-class KeptTokens(Tokens):
-    """Tokens that are cut once, for several passes or steps. They carry every column but the text."""
+class TokensWithoutText(Tokens):
+    """Their results have every column but the text."""
+
+    def described(self, describe: Describe, schema: StructType) -> DataFrame:
+        names = [*self.fields.names, *(f"textmine {name}" for name in schema.names)]
+
+        def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for columns, lists in sliced(batches):
+                yield pa.record_batch([*columns, *describe(lists)], names)
+
+        fields = zip(names, [*self.fields, *schema], strict=True)
+        layout = StructType(
+            [StructField(name, field.dataType, True, field.metadata) for name, field in fields]
+        )
+        results = (column(f"textmine {name}").alias(name) for name in schema.names)
+        return self.map(visit, layout, self.fields.names).select(*beside(self.fields, schema.names), *results)
+
+    def computed(self, describe: Describe, schema: StructType) -> Computed | DataFrame:
+        """The same table, for Arrow to write where it writes the columns as Spark would."""
+        table = self.described(describe, schema)
+        if not all(isinstance(field.dataType, _PLAIN) for field in self.fields):
+            return table
+        names = table.columns
+        places = [place for place, field in enumerate(self.fields) if not gives_way(field, schema.names)]
+
+        def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for batch in (own for own in batches if len(own[1].has_text)):
+                parts = (
+                    [*(own[place] for place in places), *describe(lists)]
+                    for own, lists in sliced(iter([batch]))
+                )
+                yield pa.concat_batches([pa.record_batch(part, names) for part in parts])
+
+        return Computed(
+            table.schema,
+            lambda finish, layout: self.map(lambda own: finish(visit(own)), layout, self.fields.names),
+        )
+
+
+class KeptTokens(TokensWithoutText):
+    """Tokens that are cut once, for several passes or steps."""
 
     def __init__(self, tokens: Tokens) -> None:
         super().__init__(tokens.documents, tokens.source)
@@ -95,20 +145,6 @@ class KeptTokens(Tokens):
 
         packed = self._packed.select("lists", *["columns"] * bool(places))
         return packed.mapInArrow(unpack, schema)
-
-    def described(self, describe: Describe, schema: StructType) -> DataFrame:
-        names = [*self.fields.names, *(f"textmine {name}" for name in schema.names)]
-
-        def visit(batches: Batches) -> Iterator[pa.RecordBatch]:
-            for columns, lists in sliced(batches):
-                yield pa.record_batch([*columns, *describe(lists)], names)
-
-        fields = zip(names, [*self.fields, *schema], strict=True)
-        layout = StructType(
-            [StructField(name, field.dataType, True, field.metadata) for name, field in fields]
-        )
-        results = (column(f"textmine {name}").alias(name) for name in schema.names)
-        return self.map(visit, layout, self.fields.names).select(*beside(self.fields, schema.names), *results)
 
     def in_one_wave(self) -> KeptTokens:
         """The same tokens in one task for each core, for work whose tasks each have a large result."""

@@ -17,6 +17,7 @@ from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.packing import one_row, pack_batch, packed_rows, unpack_batch
 from textmine_spark.text.buffers import string_buffers
+from textmine_spark.text.known_grams import KnownGrams
 from textmine_spark.text.token_lists import Bags, TokenLists
 
 _ROWS_PER_MERGE = 2**21
@@ -41,6 +42,19 @@ class TermIndex:
     def known(self, lists: TokenLists) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the known tokens, and each document's offsets into them."""
         return renumber(lists.codes, lists.offsets, self.numbers(lists.terms))
+
+
+class GramIndex(TermIndex):
+    """Numbers the tokens that were cut with its own `grams` at no cost."""
+
+    def __init__(self, terms: pa.Array) -> None:
+        self.grams = KnownGrams(terms)
+        super().__init__(terms)
+
+    def numbers(self, distinct: pa.Array) -> np.ndarray:
+        if distinct is not self.grams.terms:
+            return super().numbers(distinct)
+        return np.append(np.arange(len(self.terms), dtype=np.int32), np.int32(UNKNOWN))
 
 
 @dataclass

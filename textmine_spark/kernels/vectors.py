@@ -98,6 +98,14 @@ def load(_: Any, cells: Any, index: Any) -> Any:
 
 
 @intrinsic
+def eight_bytes(_: Any, cells: Any, index: Any) -> Any:
+    def emit(builder: Any, cells: Any, index: Any) -> Any:
+        return builder.load(_address(builder, cells, index, ir.IntType(64)), align=1)
+
+    return _emitting(types.int64(cells, types.int64), emit)
+
+
+@intrinsic
 def store(_: Any, cells: Any, index: Any, vector: Any) -> Any:
     def emit(builder: Any, cells: Any, index: Any, vector: Any) -> None:
         builder.store(vector, _address(builder, cells, index, _FLOATS), align=4)

@@ -3,6 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from textmine_spark.kernels.spellings import number_spans
+
 
 def string_buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Return read-only UTF-8 bytes and the int64 offsets that bound each string. A null is empty."""
@@ -23,12 +25,11 @@ def distinct_spans(data: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, pa.
     count = len(edges) // 2
     if count == 0:
         return np.empty(0, np.int32), pa.array([], pa.large_binary())
-    # The gaps between spans become nulls, so Arrow hashes the spans where they lie.
-    every_other = np.full(count // 4 + 1, 0b01010101, np.uint8)
-    buffers = [pa.py_buffer(part) for part in (every_other, edges, data)]
-    encoded = pa.Array.from_buffers(pa.large_binary(), 2 * count - 1, buffers).dictionary_encode()
-    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, 2 * count - 1)[::2].copy()
-    return codes, encoded.dictionary
+    codes, firsts = number_spans(data, edges)
+    spans_and_gaps = pa.Array.from_buffers(
+        pa.large_binary(), 2 * count - 1, [None, *map(pa.py_buffer, (edges, data))]
+    )
+    return codes, spans_and_gaps.take(2 * firsts.astype(np.int64))
 
 
 def byte_places(data: np.ndarray, bounds: np.ndarray, places: list[np.ndarray]) -> np.ndarray:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from textmine_spark.kernels.bags import UNKNOWN, renumber
 from textmine_spark.kernels.gaps import CAPITAL
+from textmine_spark.text.known_grams import KnownGrams
 from textmine_spark.text.ngrams import ngrams_of
 from textmine_spark.text.parts_of_speech import has_part_of_speech
 from textmine_spark.text.phrase_index import PhraseIndex
@@ -20,8 +21,13 @@ from textmine_spark.text.words import Words
 SENTENCE_END = ""
 
 
-def split_words(texts: pa.Array, rules: TextRules, marks_sentences: bool = False) -> TokenLists:
-    """Return each text's tokens. A null text has none. On request, SENTENCE_END parts its sentences."""
+def split_words(
+    texts: pa.Array, rules: TextRules, marks_sentences: bool = False, known: KnownGrams | None = None
+) -> TokenLists:
+    """Return each text's tokens. A null text has none.
+
+    On request SENTENCE_END parts its sentences, or n-grams are spelled only where they are `known`.
+    """
     needs_links = marks_sentences or rules.ngrams != (1,)
     words = words_of(texts, rules, needs_links or bool(rules.phrases))
     plain, is_stop = plain_terms(words.spellings, rules)
@@ -45,6 +51,8 @@ def split_words(texts: pa.Array, rules: TextRules, marks_sentences: bool = False
     terms, numbers = distinct_terms(terms)
     if linked is not None and marks_sentences:
         return _marked_lists(texts, terms, numbers[codes], linked, offsets)
+    if linked is not None and known:
+        return lists_of(texts, known.terms, *known.find(terms, numbers[codes], linked, offsets, rules.ngrams))
     if linked is not None:
         return _ngram_lists(texts, *ngrams_of(terms, numbers[codes], linked, rules.ngrams), offsets)
     return lists_of(texts, terms, *renumber(codes, offsets, numbers))
