@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -25,11 +26,12 @@ import textmine_spark as tm
 from benchmarks.corpora import SHARED
 from benchmarks.measure import MASTER, THREADS, report
 from benchmarks.peers import gensim_apart
-from benchmarks.steps import our_step, seconds_of
+from benchmarks.steps import REPEATS, our_step, seconds_of
 from textmine_spark.options.text import TokenizeOptions
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.tokenizer import SENTENCE_END, split_words
 
+_RATES = {"cbow": 0.05, "skip-gram": 0.025}
 _BILLS, _REVIEWS, _WIKIPEDIA = (
     SHARED / "data" / name for name in ("uscongress.parquet", "imdb_50k.parquet", "wikipedia_1m")
 )
@@ -71,10 +73,19 @@ def coding() -> None:
         peer = make_pipeline(features, LinearSVC()).fit(*examples)
         with TemporaryDirectory() as folder, ProcessPoolExecutor(THREADS, get_context("spawn")) as processes:
             model.save(f"{folder}/model")
-            ours = seconds_of(our_step(spark, step="apply", model=f"{folder}/model"), _WIKIPEDIA)
+            work = our_step(spark, step="apply", model=f"{folder}/model")
+            # Java is still compiling in the first run. New paths make each run check the ids.
+            ours = [seconds_of(work, _linked(Path(folder) / str(run))) for run in range(REPEATS)]
             theirs = seconds_of(partial(_sklearn_coding, processes, peer), _WIKIPEDIA)
-        times = {"ours": ours, "scikit-learn": theirs, "ratio": round(theirs / ours, 2)}
+        times = {"ours": ours, "scikit-learn": theirs, "ratio": round(theirs / median(ours), 2)}
         report("coding", model=corpus.stem, terms=len(model.terms), **times)
+
+
+def _linked(folder: Path) -> Path:
+    folder.mkdir()
+    for file in _WIKIPEDIA.glob("*.parquet"):
+        (folder / file.name).symlink_to(file)
+    return folder
 
 
 def _sklearn_coding(processes: ProcessPoolExecutor, peer: Pipeline, corpus: Path, out: str) -> None:
@@ -94,8 +105,9 @@ def _code_files(peer: Pipeline, out: str, files: list[Path]) -> None:
 
 
 @click.command()
+@click.option("--method", "methods", multiple=True, type=click.Choice(list(_RATES)), default=list(_RATES))
 @click.option("--mllib/--no-mllib", default=True)
-def vectors(mllib: bool) -> None:
+def vectors(methods: tuple[str, ...], mllib: bool) -> None:
     """Word2Vec on `imdb_50k`. We start from raw text, and the peers from our sentences."""
     gensim_apart.install()
     spark = tm.start_spark(MASTER)
@@ -107,14 +119,14 @@ def vectors(mllib: bool) -> None:
             report("vectors", tool=tool, method=method, seconds=round(seconds, 1), wordsim=round(score, 4))
 
         our_step(spark, step="embed", iterations=1)(_BILLS, f"{folder}/out")
-        for method, rate in (("cbow", 0.05), ("skip-gram", 0.025)):
+        for method in methods:
             for threads in (1, THREADS):
                 started = time.perf_counter()
                 our_step(spark, step="embed", method=method, threads=threads)(_REVIEWS, f"{folder}/out")
                 seconds = time.perf_counter() - started
                 tm.export(tm.read_table(spark, f"{folder}/out/embed/vectors"), file, to="word2vec")
                 tell(f"ours, {threads} threads", method, seconds)
-            for alpha in dict.fromkeys([0.025, rate]):
+            for alpha in dict.fromkeys([0.025, _RATES[method]]):
                 settings = {"sg": method == "skip-gram", "workers": THREADS, "alpha": alpha}
                 files = {"sentences_file": str(sentences), "vectors_file": file}
                 tell(

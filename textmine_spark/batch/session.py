@@ -31,6 +31,9 @@ _ANY_MASTER = {
     "spark.python.unix.domain.socket.enabled": str(os.name == "posix").lower(),
     # A socket's path must be short, and a container's own temporary folder often is not.
     "spark.python.unix.domain.socket.dir": "/tmp",
+    # glibc would hand each batch's arrays back to the system, and fault them in again for the next.
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(2**27),
 }
 # Heap for a single very large document.
 _SPARE_MB = 2048

@@ -34,7 +34,9 @@ def trust_ids(documents: DataFrame) -> None:
 def check_ids(documents: DataFrame, name: str) -> None:
     if _plan_of_ids(documents) in _unique:
         return
-    faults = documents.groupBy("id").count().where("count > 1 or id is null")
+    # Counting before the shuffle, as Spark would, saves nothing on unique ids.
+    ids = documents.select("id").repartition(2 * documents.sparkSession.sparkContext.defaultParallelism, "id")
+    faults = ids.groupBy("id").count().where("count > 1 or id is null")
     with stage("Checking ids", documents.sparkSession):
         faulty = (
             faults.select(F.col("id").cast("string"), "count").orderBy("id").limit(_IDS_NAMED + 1).collect()

@@ -4,10 +4,11 @@ import numpy as np
 
 from textmine_spark.kernels.compiler import bare_kernel, inlined, kernel
 from textmine_spark.kernels.draws import scramble
-from textmine_spark.kernels.vectors import eight_bytes, pointer
+from textmine_spark.kernels.vectors import eight_bytes, pointer, prefetch
 
 # A slot holds a key, and a span's length above its number. The table stays under half full.
 _FIRST_SLOTS, _EMPTY, _LOW = 2**12, -1, 0xFFFFFFFF
+_AHEAD = 12
 _ODD = -7046029254386353131
 
 
@@ -84,6 +85,8 @@ def _number_some(
 ) -> None:
     """Go on until the table is too full. `done` counts the spans, and the distinct ones."""
     for span in range(done[0], len(codes)):
+        later = min(span + _AHEAD, len(codes) - 1)
+        prefetch(pointer(table), 2 * _home(_chunk(data, edges[2 * later], edges[2 * later + 1]), len(table)))
         key = _key(data, edges[2 * span], edges[2 * span + 1])
         slot = _slot(data, edges, table, firsts, span, key)
         if table[slot, 1] == _EMPTY:

@@ -59,7 +59,9 @@ class Words:
         listed = pa.array(ABBREVIATIONS.get(self.language, "").split(), pa.string())
         is_listed = pc.is_in(pc.utf8_lower(self.spellings), listed).to_numpy(zero_copy_only=False)
         is_shortened = is_listed | matches(self.spellings, _SHORTENED.get(self.language, _INITIALS))
-        small, capital = (matches(self.spellings, rf"^_*\p{{{case}}}") for case in ("Ll", "Lu"))
+        # Far fewer first letters than spellings need a look.
+        first = pc.utf8_slice_codeunits(pc.ascii_ltrim(self.spellings, "_"), 0, 1).dictionary_encode()
+        small, capital = (matches(first.dictionary, rf"\p{{{case}}}")[first.indices] for case in ("Ll", "Lu"))
         return (gaps.ABBREVIATED * is_shortened + gaps.SMALL * small + gaps.CAPITAL * capital).astype(
             np.uint8
         )
