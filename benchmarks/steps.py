@@ -43,7 +43,8 @@ def seconds_of(work: Work, corpus: Path, repeats: int = 1, warm_up: Path = _SMAL
 
 
 def our_step(spark: SparkSession, **step: object) -> Work:
-    return lambda corpus, out: tm.run(spark, {"input": corpus, "out": out, "steps": [step]})
+    """Without the report, as the peers write none."""
+    return lambda corpus, out: tm.run(spark, {"input": corpus, "out": out, "report": "none", "steps": [step]})
 
 
 def _sklearn_tf_idf(corpus: Path, out: str) -> None:

@@ -16,6 +16,7 @@ lazy from textmine_spark.exports.exporting import export
 lazy from textmine_spark.findings.functions import choose_k, compare, describe, effects, judge, wording
 lazy from textmine_spark.preparing.documents import prepare
 lazy from textmine_spark.reading.corpus import read_corpus
+lazy from textmine_spark.report.building import build_report
 lazy from textmine_spark.saved import apply, load_model
 lazy from textmine_spark.searching.hits import search
 lazy from textmine_spark.sentiments.scores import sentiment
@@ -44,6 +45,7 @@ __all__ = [
     "Word2VecModel",
     "__version__",
     "apply",
+    "build_report",
     "choose_k",
     "classify",
     "compare",

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from textmine_spark.batch.yaml_file import read_pipeline_file, with_variables
 from textmine_spark.errors import SettingsError, did_you_mean
-from textmine_spark.options.base import Location, OneOrMore, Options
+from textmine_spark.options.base import AnyCase, Location, OneOrMore, Options
 from textmine_spark.options.reading import Preparation, PrepareOptions, ReadOptions
 from textmine_spark.options.sentiment import BUILT_IN, SentimentOptions
 from textmine_spark.options.steps import STEP_OPTIONS
@@ -32,6 +32,9 @@ class RunOptions(ReadOptions):
 
     master: str | None = None
     """Spark's master. Default: spark-submit's, else `local[*]`."""
+
+    report: Annotated[Literal["full", "no-text", "none"], AnyCase] = "full"
+    """What `report.html` holds. `no-text` leaves out the documents' text, and `none` saves the report's time."""
 
 
 class PipelineOptions(PrepareOptions, RunOptions):

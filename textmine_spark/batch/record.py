@@ -1,5 +1,6 @@
 """`run.json`: what a run read, did and made."""
 
+import json
 import logging
 import platform
 import time
@@ -8,14 +9,10 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from textmine_spark.errors import InputError
 from textmine_spark.progress import timing_stages
 from textmine_spark.storage.paths import HadoopPath
-from textmine_spark.storage.published import require_format
+from textmine_spark.storage.records import FORMAT, PRODUCT, read_record
 from textmine_spark.version import __version__
-
-FORMAT = 1
-PRODUCT = "textmine-spark"
 
 
 class RunRecord:
@@ -42,20 +39,11 @@ class RunRecord:
         redone = {step["name"] for step in self.values["steps"] if step["outcome"] == "done"}
         self.values["earlier_steps"] = [step for step in self._earlier_steps if step["name"] not in redone]
         self.values["seconds"] = round(time.monotonic() - self._started, 2)
-        # A record that a crash cut short would look like somebody else's file.
-        (draft := self._file.at(f"{self._file.uri}.new")).write_json(self.values)
-        self._file.delete()
-        draft.move_to(self._file)
+        self._file.replace_with(json.dumps(self.values, indent=2, ensure_ascii=False) + "\n")
 
     def _read_earlier_steps(self) -> list[dict[str, Any]]:
-        if not self._file.exists() or not self._file.matches()[0].size:
+        if not (earlier := read_record(self._file)):
             return []
-        earlier = self._file.read_json()
-        if not isinstance(earlier, dict) or earlier.get("product") != PRODUCT:
-            raise InputError(
-                f"{self._file} was not written by textmine. Move it, or choose another output folder."
-            )
-        require_format(earlier["format"], FORMAT, self._file)
         of_that_run = {"started": earlier["started"], "input": earlier.get("input")}
         done = [{**step, **of_that_run} for step in earlier["steps"] if step["outcome"] == "done"]
         return earlier["earlier_steps"] + done

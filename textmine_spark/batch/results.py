@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from textmine_spark.batch.sources import StepInput
 from textmine_spark.corpus.models import TokenModel
 from textmine_spark.storage.published import Table
+from textmine_spark.views.excerpts import Outcome, Views
 
 # A step without a row for each document gives every document's status under this name.
 # The runner keeps only the rows of those without a result.
@@ -27,6 +28,8 @@ class Result:
     derived: dict[str, Callable[[DataFrame], DataFrame]] = field(default_factory=dict)
     # What the step wrote into its folder by itself.
     files: list[str] = field(default_factory=list)
+    # For views that need more than the step's tables.
+    viewer: Callable[[Outcome], Views] | None = None
 
 
 @dataclass(frozen=True)

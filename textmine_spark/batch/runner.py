@@ -17,9 +17,12 @@ from textmine_spark.batch.record import RunRecord, recording
 from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Result
 from textmine_spark.batch.sources import Sources, StepInput
 from textmine_spark.batch.steps import STEPS, check_columns
+from textmine_spark.batch.viewing import store_views
 from textmine_spark.errors import InputError, TextmineError
 from textmine_spark.progress import stage
 from textmine_spark.reading.inputs import Input
+from textmine_spark.report.building import FILE as REPORT
+from textmine_spark.report.building import refuse_foreign_report, write_report
 from textmine_spark.saved import load_model
 from textmine_spark.status import OK
 from textmine_spark.storage.paths import HadoopPath, literally, shown
@@ -46,7 +49,7 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
     with recording(record.values):
         source = Input(spark, pipeline.settings.input, pipeline.settings)
     _check_output(out, source, pipeline)
-    record.values["input"] = source.facts
+    record.values |= {"input": source.facts, "report": pipeline.settings.report}
     try:
         with naming_faults_in_tasks():
             _run_steps(spark, pipeline, source, out, record)
@@ -56,7 +59,19 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
         raise
     finally:
         record.write()
+        _report(out, record.values)
     return record.values
+
+
+def _report(out: HadoopPath, record: dict[str, Any]) -> None:
+    """An earlier report stays only while all that it shows is still there."""
+    if not any(step["outcome"] == "done" for step in record["steps"]):
+        return
+    if record["report"] == "none":
+        (out / REPORT).delete()
+    else:
+        with stage("Writing the report"):
+            write_report(out)
 
 
 def _run_steps(
@@ -93,10 +108,18 @@ def _run_steps(
                 result = STEPS[step.kind].run(given, step.options)
                 entry |= {"prepared": given.facts} if given.facts else {}
                 entry |= _publish(step, result, out / step.name) | result.facts
+                entry |= _rules(given) | store_views(step, given, result, pipeline.settings.report)
             entry |= {"outcome": "done", "seconds": round(time.monotonic() - started, 2)}
             sources.steps_done.append(step.name)
             if result.model:
                 sources.models[step.name] = result.model
+
+
+def _rules(given: StepInput) -> dict[str, Any]:
+    """How the text was really cut, which a column of tokens or a model may have decided."""
+    if not (rules := given.used and given.used.source.rules):
+        return {}
+    return {"rules": rules.to_json() | {"stop_words": len(rules.stop_words), "phrases": len(rules.phrases)}}
 
 
 def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
@@ -108,6 +131,7 @@ def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
     for step in pipeline.steps:
         for name in STEPS[step.kind].folders:
             refuse_foreign_files(out / step.name / name)
+    refuse_foreign_report(out)
     out.make_folder()
 
 

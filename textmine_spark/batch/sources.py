@@ -44,6 +44,9 @@ class StepInput:
         self.sources, self.preparation, self.folder = sources, preparation, sources.out / name
         # What the preparation did, once the step has asked for its documents.
         self.facts: dict[str, Any] = {}
+        # The tokens that the step last asked for, and whether it asked for documents at all.
+        self.used: Tokens | None = None
+        self._has_read = False
 
     @property
     def _key(self) -> str:
@@ -59,7 +62,7 @@ class StepInput:
     @property
     def prepared(self) -> Prepared:
         made = self.sources.once((self._key,), lambda: prepared(self.sources.rows, self.preparation))
-        self.facts = made.facts
+        self.facts, self._has_read = made.facts, True
         return made
 
     @property
@@ -68,10 +71,17 @@ class StepInput:
 
     def tokens(self, options: TokenOptions) -> Tokens:
         source = TokenSource.for_options(self.documents, options)
-        return self.sources.once((self._key, source), lambda: settled(Tokens(self.documents, source)))
+        self.used = self.sources.once((self._key, source), lambda: settled(Tokens(self.documents, source)))
+        return self.used
 
     def kept(self, tokens: Tokens) -> KeptTokens:
-        return self.sources.once((self._key, tokens.source, "kept"), lambda: KeptTokens(tokens))
+        self.used = kept = self.sources.once((self._key, tokens.source, "kept"), lambda: KeptTokens(tokens))
+        return kept
+
+    def is_first_to_read(self) -> bool:
+        """Whether no earlier step had the same documents, cut in the same way."""
+        keys = [(self._key, "read"), *([(self._key, self.used.source.rules, "read")] if self.used else [])]
+        return self._has_read and [self.sources.once(key, lambda: self) for key in keys][-1] is self
 
     def tokens_for(self, model: TokenModel, options: ColumnOptions) -> Tokens:
         """The model's patterns clean each work before it is split, as they did in the fit."""
@@ -84,7 +94,8 @@ class StepInput:
         remove = tuple(dict.fromkeys([*model.removes, *self.preparation.remove]))
         self.preparation = self.preparation.model_copy(update={**fitted, "remove": remove})
         source = TokenSource.for_model(self.documents, model.rules, model.removes, columns.text)
-        return Tokens(self.documents, source)
+        self.used = Tokens(self.documents, source)
+        return self.used
 
     def table(self, location: str | None = None) -> DataFrame:
         """Rows that need hold no text: the input's, or those at a location or in an earlier step's table."""

@@ -1,5 +1,6 @@
 """Each step as the runner sees it: from the input and its options, to named tables and perhaps a model."""
 
+from functools import partial
 from typing import Any
 
 from textmine_spark.batch.learning_steps import LEARNING_STEPS
@@ -28,6 +29,7 @@ from textmine_spark.terms.matrix import matrix_tables
 from textmine_spark.terms.pairs import pair_table
 from textmine_spark.terms.suggestions import suggestion_table
 from textmine_spark.terms.tf_idf import TfIdfModel, fit_tf_idf
+from textmine_spark.views.sentiments import of_sentiment
 
 
 def check_columns(given: StepInput, options: ColumnOptions) -> None:
@@ -110,6 +112,7 @@ def _sentiment(given: StepInput, options: SentimentOptions) -> Result:
     result = Result(
         {"documents": summaries.scorer.table().drop(*text_columns(given.documents))}, summed=COVERAGE
     )
+    result.viewer = partial(of_sentiment, summaries)
     if summaries.scorer.word_list or options.by or options.top:
         result.tables["words"] = summaries.words()
     if options.by:

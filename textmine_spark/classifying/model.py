@@ -68,6 +68,9 @@ class ClassifierModel(TokenModel):
         """`label`, `rank`, `term` and `weight`: what speaks most for each label."""
         return SparkSession.active().createDataFrame(self.telling_terms_table(top))
 
+    def glimpse(self) -> pa.Table:
+        return self.telling_terms_table(10).group_by("label", use_threads=False).aggregate([("term", "list")])
+
     def telling_terms_table(self, top: int) -> pa.Table:
         names = self._feature_names()
         evidence = self.scorer.evidence(len(names)).T

@@ -16,7 +16,9 @@ from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.version import __version__
 
 # Lazy, so that help and faults in the settings come at once.
+lazy from textmine_spark.batch.session import start_spark
 lazy from textmine_spark.cli.execute import execute
+lazy from textmine_spark.report.building import build_report, is_remote
 
 _LENIENT = {"ignore_unknown_options": True}
 _QUIET = click.Option(["--quiet"], is_flag=True, help="Show only notices and errors.")
@@ -39,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 when done, 2 when the input or settings are at fault, and 1 otherwise."""
     commands = _Commands(
         "textmine",
-        [*map(_step_command, STEP_OPTIONS), _run_command()],
+        [*map(_step_command, STEP_OPTIONS), _run_command(), _report_command()],
         help="Text mining as Spark batch jobs.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
@@ -71,11 +73,23 @@ def _run_command() -> click.Command:
         click.Option(["--set", "pairs"], multiple=True, metavar="NAME=VALUE", help="The value of ${NAME}."),
         *(
             click.Option([f"--{name}"], help=f"Use this in place of the file's '{name}'.")
-            for name in ("input", "out", "master")
+            for name in ("input", "out", "master", "report")
         ),
         _QUIET,
     ]
     return click.Command("run", None, _run_file, parameters, "Run the steps of a YAML pipeline.")
+
+
+def _report_command() -> click.Command:
+    without = click.Option(["--no-text"], is_flag=True, help="Leave out the documents' text.")
+    told = "Write OUT/report.html again, from the stored tables."
+    return click.Command("report", None, _rebuild_report, [click.Argument(["out"]), without], told)
+
+
+def _rebuild_report(out: str, no_text: bool) -> None:
+    if is_remote(out):
+        start_spark()
+    click.echo(build_report(out, text=not no_text).path)
 
 
 def _run_step(kind: str, words: tuple[str, ...], quiet: bool, **flags: Any) -> None:

@@ -23,6 +23,8 @@ def show_run(out: HadoopPath, record: dict[str, Any]) -> None:
         for result in step["results"]:
             click.echo(f"  {out / result}")
     click.echo(f"\nThe record of this run is {out / 'run.json'}")
+    if record["report"] != "none":
+        click.echo(f"The report is {out / 'report.html'}")
 
 
 def _account(documents: dict[str, Any]) -> str:

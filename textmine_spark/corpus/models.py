@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
+lazy import pandas as pd
 
 from textmine_spark.corpus.columns import look_up
 from textmine_spark.corpus.documents import as_documents, chosen_text, removed_from, text_field
@@ -35,6 +36,19 @@ class TokenModel(SavedModel):
     def removes(self) -> list[str]:
         """The patterns that cleaned the fitted text."""
         return self.details["settings"].get("remove", [])
+
+    def glimpse(self) -> pa.Table:
+        """What a notebook shows of the model."""
+        return self.terms.select(
+            [field.name for field in self.terms.schema if not pa.types.is_list(field.type)]
+        )[:10]
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            table = (
+                self.glimpse().to_pandas().to_html(index=False, max_rows=100, float_format="{:.3g}".format)
+            )
+        return f"<p><b>{type(self).__name__}</b> of {len(self.terms):,} terms</p>{table}"
 
     def to_stored(self) -> Stored:
         return Stored(self.kind, {**self.details, "rules": self.rules and self.rules.to_json()}, self.terms)

@@ -39,6 +39,9 @@ Describe = Callable[[TokenLists], list[pa.Array]]
 KEY = "textmine key"
 
 _PLAIN = StringType | IntegralType | DoubleType | FloatType | BooleanType | DateType
+# Bins of documents' lengths, three for each doubling.
+LENGTH_BOUNDS = np.unique(np.append(0, np.rint(2 ** np.arange(0, 33, 1 / 3)))).astype(np.int64)
+
 _BATCH_BYTES = 10 * 2**20
 
 
@@ -122,17 +125,18 @@ class KeptTokens(TokensWithoutText):
                     columns=pack_batch(
                         pa.record_batch(columns, [str(place) for place in range(len(columns))])
                     ),
-                    documents=len(lists.has_text),
-                    with_tokens=np.count_nonzero(lists.lengths),
+                    lengths=np.histogram(lists.lengths, LENGTH_BOUNDS)[0].tobytes(),
                 )
 
-        schema = "lists binary, columns binary, documents long, with_tokens long"
+        schema = "lists binary, columns binary, lengths binary"
         self._kept = KeptFrame(tokens.map(pack, schema, self._carried))
         self._packed = self._kept.frame
         with stage("Reading tokens" if self.source.ready else "Tokenizing", self.spark):
-            sizes = self._packed.select("documents", "with_tokens").collect()
-        self.document_count = sum(size.documents for size in sizes)
-        self.documents_with_tokens = sum(size.with_tokens for size in sizes)
+            sizes = self._packed.select("lengths").collect()
+        counts = np.frombuffer(b"".join(own for (own,) in sizes), np.int64)
+        self.length_counts = counts.reshape(-1, len(LENGTH_BOUNDS) - 1).sum(axis=0)
+        self.document_count = int(self.length_counts.sum())
+        self.documents_with_tokens = int(self.length_counts[1:].sum())
 
     def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
         places = [self._carried.index(name) for name in columns]
@@ -158,10 +162,8 @@ class KeptTokens(TokensWithoutText):
 
 def sliced(batches: Batches) -> Batches:
     for columns, lists in batches:
-        start = 0
-        for part in lists.in_slices():
+        for start, part in lists.numbered_slices():
             yield [values.slice(start, len(part.has_text)) for values in columns], part
-            start += len(part.has_text)
 
 
 def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

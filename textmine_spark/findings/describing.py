@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, FloatType, IntegerType, StringType, StructField, StructType
 
 from textmine_spark.corpus.quoting import quoted
-from textmine_spark.corpus.tokens import KEY, Batches
+from textmine_spark.corpus.tokens import KEY, Batches, Tokens
 from textmine_spark.findings.study import Findings, Study
 from textmine_spark.findings.top_terms import map_table, term_table
 from textmine_spark.kernels.bags import UNKNOWN
@@ -31,24 +31,39 @@ def describe_topics(study: Study, options: DescribeOptions) -> Findings:
 def _top_documents(study: Study, options: DescribeOptions) -> DataFrame:
     inference, least, tokens = study.inference, options.min_share or 0, study.tokens
     most = options.top_documents or (None if least else _USUAL_DOCUMENTS)
-    schema = StructType(
+
+    def candidates(batches: Batches) -> Iterator[pa.RecordBatch]:
+        return (
+            best_shares(ids, found.shares, most, least) for (ids,), found in inference.value.over(batches)
+        )
+
+    return ranked_documents(
+        tokens.map(candidates, share_schema(tokens), ["id"]), tokens, most, options.characters
+    )
+
+
+def share_schema(tokens: Tokens) -> StructType:
+    return StructType(
         [tokens.fields["id"], StructField("topic", IntegerType()), StructField("share", FloatType())]
     )
 
-    def candidates(batches: Batches) -> Iterator[pa.RecordBatch]:
-        for (ids,), found in inference.value.over(batches):
-            shares, limits = found.shares, np.float32(least)
-            if most and len(shares) > most:
-                limits = np.maximum(np.partition(shares, -most, axis=0)[-most], limits)
-            rows, topics = np.nonzero(shares >= limits)
-            yield pa.record_batch(
-                [ids.take(rows), topics.astype(np.int32), shares[rows, topics]], schema.names
-            )
 
-    rank = F.row_number().over(Window.partitionBy("topic").orderBy(F.desc("share"), "id"))
-    ranked = tokens.map(candidates, schema, ["id"]).withColumn("rank", rank)
+def best_shares(ids: pa.Array, shares: np.ndarray, most: int | None, least: float) -> pa.RecordBatch:
+    """A batch's candidates for each topic's top documents."""
+    limits = np.float32(least)
+    if most and len(shares) > most:
+        limits = np.maximum(np.partition(shares, -most, axis=0)[-most], limits)
+    rows, topics = np.nonzero(shares >= limits)
+    values = ids.take(rows), topics.astype(np.int32), shares[rows, topics].astype(np.float32)
+    return pa.record_batch(list(values), ["id", "topic", "share"])
+
+
+def ranked_documents(candidates: DataFrame, tokens: Tokens, most: int | None, characters: int) -> DataFrame:
+    ranked = candidates.withColumn(
+        "rank", F.row_number().over(Window.partitionBy("topic").orderBy(F.desc("share"), "id"))
+    )
     ranked = F.broadcast(ranked.where(F.col("rank") <= most)) if most else ranked
-    return quoted(ranked, ["topic", "rank", "share"], tokens, options.characters)
+    return quoted(ranked, ["topic", "rank", "share"], tokens, characters)
 
 
 def _token_topics(study: Study, seed: int) -> DataFrame:

@@ -28,6 +28,7 @@ from textmine_spark.storage.task_faults import naming_faults_in_tasks
 @dataclass
 class Prepared:
     documents: DataFrame
+    uncleaned: DataFrame
     facts: dict[str, Any] = field(default_factory=dict)
     duplicates: DataFrame | None = None
 
@@ -58,7 +59,8 @@ def prepared(rows: DataFrame, options: Preparation, stored: bool = True) -> Prep
     rows = rows.drop(PATH, ROW) if PATH in rows.columns else rows
     if options.drop_duplicates:
         rows = without_repeated_records(rows, columns, facts)
-    result = Prepared((documents_from if stored or changes_text else as_documents)(rows, columns), facts)
+    documents = (documents_from if stored or changes_text else as_documents)(rows, columns)
+    result = Prepared(documents, documents, facts)
     if patterns:
         result.documents = cleaned(result.documents, patterns, facts)
     if options.drop_duplicates:

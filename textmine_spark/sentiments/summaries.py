@@ -43,12 +43,13 @@ class Summaries:
             raise SettingsError("An arc needs the option 'over', or works that were split into pieces.")
         return self._totals(*self.arc.place(scored, self._by, F.col("words")))
 
-    def words(self) -> DataFrame:
+    def words(self, some: DataFrame | None = None) -> DataFrame:
+        """Of all the documents, or of `some`."""
         word_list = self.scorer.word_list or WordList(self._options)
         source = OtherCut(
             self.scorer.text.name, False, None, cut=lambda texts: word_list.matches_in(texts)[0]
         )
-        counts = term_counts(Tokens(self.scorer.documents, source), self._by)
+        counts = term_counts(Tokens(self.scorer.documents if some is None else some, source), self._by)
         rows = [
             (term, name, float(value))
             for term, values in word_list.entries.items()

@@ -115,6 +115,14 @@ class HadoopPath:
         with self.writing() as file:
             file.write_text(json.dumps(value, indent=indent, ensure_ascii=False) + "\n", "utf-8", "replace")
 
+    def replace_with(self, text: str) -> None:
+        """A file that a crash cut short would look like somebody else's."""
+        with (draft := self.at(f"{self.uri}.new")).writing() as file:
+            file.write_text(text, "utf-8", "replace")
+        if not local_path(self.uri):
+            self.delete()
+        draft.move_to(self)
+
     def read_json(self) -> Any:
         """None if the file is not whole JSON."""
         with self.reading() as file:

@@ -17,6 +17,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.storage.computed import Computed
+from textmine_spark.storage.local import AnyPath
 from textmine_spark.storage.paths import HadoopPath, literally
 from textmine_spark.version import __version__
 
@@ -95,7 +96,7 @@ def _delete_own(folder: HadoopPath, names: list[str]) -> None:
             (folder / name).delete()
 
 
-def read_manifest(folder: HadoopPath) -> dict[str, Any] | None:
+def read_manifest(folder: AnyPath) -> dict[str, Any] | None:
     """The newest whole manifest, if the folder has one."""
     for number in sorted(_manifest_numbers([entry.name for entry in folder.entries()]), reverse=True):
         if isinstance(manifest := (folder / f"_manifest-{number}.json").read_json(), dict):
@@ -104,7 +105,7 @@ def read_manifest(folder: HadoopPath) -> dict[str, Any] | None:
     return None
 
 
-def require_format(stored: object, newest: int, where: HadoopPath) -> None:
+def require_format(stored: object, newest: int, where: AnyPath) -> None:
     if not isinstance(stored, int) or stored > newest:
         raise InputError(
             f"{where} has format {stored}; this release reads up to {newest}. Upgrade textmine-spark."
@@ -122,7 +123,7 @@ def read_table(spark: SparkSession, path: str | Path) -> DataFrame:
     )
 
 
-def read_small_table(folder: HadoopPath) -> pa.Table:
+def read_small_table(folder: AnyPath) -> pa.Table:
     """Read a table that the driver wrote, without a Spark job."""
     with (folder / (read_manifest(folder) or {})["files"][0]).reading() as file:
         try:

@@ -75,9 +75,12 @@ class TokenLists:
         codes, has_text = self.codes[offsets[0] : offsets[-1]], self.has_text[start : start + documents]
         return TokenLists(self.terms, codes, offsets - offsets[0], has_text)
 
-    def in_slices(self) -> Iterator[TokenLists]:
+    def numbered_slices(self) -> Iterator[tuple[int, TokenLists]]:
         """Few enough documents at a time that each may have the shares of thousands of topics."""
-        return (self.slice(start, _ROWS_PER_SLICE) for start in range(0, len(self.has_text), _ROWS_PER_SLICE))
+        return (
+            (start, self.slice(start, _ROWS_PER_SLICE))
+            for start in range(0, len(self.has_text), _ROWS_PER_SLICE)
+        )
 
     def among(self, chosen: Sequence[str]) -> TokenLists:
         """With the empty term in the place of all but these."""

@@ -1,5 +1,6 @@
 """A fitted topic model and its tables."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -60,6 +61,14 @@ class LDAModel(TokenModel):
     def labels(self) -> list[str | None]:
         """Your own label for each topic, where it has one."""
         return self.details.get("labels") or [None] * self.k
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for equal topics, whatever their labels."""
+        return hashlib.sha256(self.weights.topics.tobytes() + self.weights.weights.tobytes()).hexdigest()[:16]
+
+    def glimpse(self) -> pa.Table:
+        return labelled(self.summary_table(), self).drop_columns("alpha")
 
     @property
     def held_out(self) -> float:

@@ -52,6 +52,13 @@ class TopicWeights:
         )
         return cls(*parts, len(terms), np.array(alpha, np.float32), beta)  # type: ignore[call-arg]
 
+    def first(self, count: int) -> TopicWeights:
+        """Only the first so many topics."""
+        own = self.topics < count
+        return TopicWeights(
+            self.words[own], self.topics[own], self.weights[own], self.terms, self.alpha[:count], self.beta
+        )
+
     def beside(self, terms: pa.Table) -> pa.Table:
         """The vocabulary's table, with each term's `topics` and `weights`."""
         offsets = np.searchsorted(self.words, np.arange(self.terms + 1)).astype(np.int32)
