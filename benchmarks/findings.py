@@ -57,7 +57,7 @@ def analyses(names: tuple[str, ...]) -> None:
 
 def _timed(spark: Any, source: Path, out: Path, step: dict[str, Any]) -> dict[str, float]:
     with watching(os.getpid(), [psutil.Process()]) as usage:
-        tm.run(spark, {"input": source, "out": out, "steps": [step]})
+        tm.run(spark, {"input": source, "out": out, "report": "none", "steps": [step]})
     return {"seconds": usage.seconds, "driver_python_gib": usage.peak_gib}
 
 

@@ -65,7 +65,7 @@ def _measure(inputs: list[Path], pipeline: dict[str, Any]) -> list[dict[str, flo
     for source in inputs:
         with TemporaryDirectory() as out, watching(os.getpid()) as usage:
             started = time.perf_counter()
-            record = tm.run(spark, {"input": source, "out": out, **pipeline})
+            record = tm.run(spark, {"input": source, "out": out, "report": "none", **pipeline})
             seconds = round(time.perf_counter() - started, 1)
         figures.append(
             {"mb": round(record["input"]["bytes"] / 1e6), "seconds": seconds, "gib": usage.peak_gib}

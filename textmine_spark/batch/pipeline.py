@@ -34,7 +34,7 @@ class RunOptions(ReadOptions):
     """Spark's master. Default: spark-submit's, else `local[*]`."""
 
     report: Annotated[Literal["full", "no-text", "none"], AnyCase] = "full"
-    """What `report.html` holds. `no-text` leaves out the documents' text, and `none` saves the report's time."""
+    """What `report.html` holds. `no-text` leaves out the documents' text, and `none` writes no report."""
 
 
 class PipelineOptions(PrepareOptions, RunOptions):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -102,9 +102,7 @@ def refuse_foreign_report(out: AnyPath) -> None:
 
 
 def _plotly() -> str:
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text("utf-8")
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
 
 
 def _title(record: dict[str, Any], out: str) -> str:

@@ -19,10 +19,8 @@ _LEARNERS = {
 
 
 def methods_paragraph(record: dict[str, Any], steps: list[Step]) -> str:
-    versions = record["versions"]
-    sentences = [
-        f"The texts were analysed with textmine-spark {versions['textmine-spark']} on Apache Spark {versions['spark']}."
-    ]
+    ours, spark = (record["versions"][name] for name in ("textmine-spark", "spark"))
+    sentences = [f"The texts were analysed with textmine-spark {ours} on Apache Spark {spark}."]
     said = None
     for step in steps:
         if (preparation := [*_corpus(step), *_tokens(step)]) != said:
@@ -73,7 +71,7 @@ def _analysis(step: Step, settings: dict[str, Any]) -> Iterator[str]:
         case "tf-idf":
             yield f"Terms were weighted by tf-idf{f', with each {groups} as one document' * bool(groups)}."
         case "distinctive":
-            yield f"The distinctive terms of each {groups} were ranked by weighted log-odds (Monroe, Colaresi and Quinn, 2008)."
+            yield f"The terms of each {groups} were ranked by weighted log-odds (Monroe et al., 2008)."
         case "pairs":
             unit = f"windows of {settings['window']} tokens" if settings["window"] else groups or "documents"
             yield f"Co-occurrence within {unit} was measured by the phi coefficient."
@@ -98,14 +96,14 @@ def _analysis(step: Step, settings: dict[str, Any]) -> Iterator[str]:
                 else f"on {step['tested']:,} others"
             )
             yield (
-                f"A {_LEARNERS[settings['method']]} was trained on {features} in {step['training']:,} labelled "
-                f"documents{f', and tested {test}' * bool(step['tested'])}."
+                f"A {_LEARNERS[settings['method']]} was trained on {features} in {step['training']:,} "
+                f"labelled documents{f', and tested {test}' * bool(step['tested'])}."
             )
         case "embed":
             yield (
-                f"Word2Vec vectors (Mikolov et al., 2013) of {settings['dimensions']} dimensions were learnt for "
-                f"{step['terms']:,} terms by {settings['method']}, with a window of {settings['window']} and "
-                f"{step['iterations']} passes."
+                f"Word2Vec vectors (Mikolov et al., 2013) of {settings['dimensions']} dimensions were "
+                f"learnt for {step['terms']:,} terms by {settings['method']}, with a window of "
+                f"{settings['window']} and {step['iterations']} passes."
             )
 
 
@@ -115,11 +113,11 @@ def _fit(step: Step, settings: dict[str, Any]) -> Iterator[str]:
         priors = ", with optimised priors" * bool(settings["optimize_interval"])
         how = f"{step['sweeps']:,} sweeps of collapsed Gibbs sampling{priors}"
     yield (
-        f"A latent Dirichlet allocation model (Blei, Ng and Jordan, 2003) of {step.get('k', settings['k'])} topics over "
-        f"{step['terms']:,} terms was fitted by {how} (seed {settings['seed']})."
+        f"A latent Dirichlet allocation model (Blei et al., 2003) of {step.get('k', settings['k'])} "
+        f"topics over {step['terms']:,} terms was fitted by {how} (seed {settings['seed']})."
     )
     if step["step"] == "choose-k":
-        yield f"The number of topics was chosen from {_listed(settings['k'])} by held-out perplexity and coherence."
+        yield f"Held-out perplexity and coherence chose that number from {_listed(settings['k'])}."
 
 
 def _listed(values: Any, last: str = "and") -> str:

@@ -66,7 +66,7 @@ def of_pairs(outcome: Outcome) -> Views:
 
 
 def _placed(graph: networkx.Graph) -> pa.Table:
-    """Terms that no path joins count as a step further apart than most that one does, so they stay in view."""
+    """Terms that no path joins are set only a little further apart than others, to stay in view."""
     steps = networkx.floyd_warshall_numpy(graph)
     steps[np.isinf(steps)] = max(np.quantile(steps[np.isfinite(steps)], 0.9) + 1, len(graph) ** 0.5 / 2)
     apart = {term: dict(zip(graph, row, strict=True)) for term, row in zip(graph, steps, strict=True)}
