@@ -32,7 +32,7 @@ def _complete(share: float, inference: Inference, batches: Batches) -> list[np.n
     """A passage's first, third and further odd tokens give its shares, and the others are scored."""
     sums = np.zeros(2, np.int64)
     for (keys,), lists in batches:
-        for part in passages(keys.to_numpy(), lists, share).in_slices():
+        for _, part in passages(keys.to_numpy(), lists, share).numbered_slices():
             words, offsets = inference.index.known(part)
             words, offsets = take_lists(words, offsets, np.flatnonzero(np.diff(offsets) > 1))
             lengths = np.diff(offsets)

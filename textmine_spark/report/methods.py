@@ -21,12 +21,15 @@ _LEARNERS = {
 def methods_paragraph(record: dict[str, Any], steps: list[Step]) -> str:
     ours, spark = (record["versions"][name] for name in ("textmine-spark", "spark"))
     sentences = [f"The texts were analysed with textmine-spark {ours} on Apache Spark {spark}."]
-    said = None
+    said: dict[str, str] = {}
     for step in steps:
-        if (preparation := [*_corpus(step), *_tokens(step)]) != said:
-            sentences += [own for own in preparation if own not in (said or ())]
-            said = preparation
-        sentences += _analysis(step, step["settings"])
+        if not (analysis := list(_analysis(step, step["settings"]))):
+            continue
+        for subject, told in {"corpus": " ".join(_corpus(step)), "tokens": "".join(_tokens(step))}.items():
+            if told and told != said.get(subject):
+                sentences.append(f"For what follows, {told[0].lower()}{told[1:]}" if subject in said else told)
+                said[subject] = told
+        sentences += analysis
     return " ".join(sentences)
 
 

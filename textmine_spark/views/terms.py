@@ -36,7 +36,7 @@ def of_weights(outcome: Outcome) -> Views:
     assert outcome.model
     return {
         "frequent": outcome.model.terms.select(["term", "n"])[:_IN_A_CLOUD],
-        "by_group": leading(_some_groups(outcome.stored("weights"), "n", "tf_idf"), F.col("tf_idf")),
+        "by_group": leading(_some_groups(outcome.stored("weights"), "n", "tf_idf"), F.col("tf_idf"), most=40),
     }
 
 

@@ -1,12 +1,11 @@
 // The kinds of chart. Each takes rows, and gives what `figure` draws.
 
 const axisTitle = (text) => ({ text: plain(text), font: { size: 12, color: QUIET }, standoff: 8 });
-const HIDDEN = { visible: false };
 
 /** Names by position, since shortened ones may be equal. The first is at the top. */
 function namedRows(names, width) {
   const ticktext = names.map((name) => `${plain(shortened(name, Math.min(Math.floor(width / 17), 40)))} `);
-  return { tickvals: [...names.keys()], ticktext, range: [names.length - 0.5, -0.5], showgrid: false, zeroline: false };
+  return { tickvals: [...names.keys()], ticktext, range: [names.length - 0.5, -0.5], ticks: "", showgrid: false, zeroline: false };
 }
 
 function bars(rows, width, { name, value, axis, paint = () => BLUE, format, onClick }) {
@@ -62,12 +61,10 @@ function heatmap(rows, width, { across, down, cell, scale, showsNumbers, hover }
     ...scale,
     ...(showsNumbers && width / across.length > 40 && { text: z.map((own, y) => own.map((_, x) => showsNumbers(x, y))), texttemplate: "%{text}" }),
   };
-  const every = Math.ceil((across.length * 22) / width);
-  const ticks = [...across.keys()].filter((place) => place % every === 0);
   const longest = Math.min(Math.max(...across.map((name) => String(name).length)), 22);
   const isTurned = longest * 12 * across.length > width;
-  const xaxis = { side: "top", tickangle: isTurned ? -60 : 0, tickvals: ticks, ticktext: ticks.map((place) => plain(shortened(across[place], 22))), showgrid: false, zeroline: false };
-  return { rows, traces: [trace], layout: { height: 50 + isTurned * 6 * longest + 24 * Math.max(down.length, 4), xaxis, yaxis: namedRows(down, width) } };
+  const xaxis = { side: "top", ticks: "", ticklabeloverflow: "allow", tickangle: isTurned ? -60 : 0, tickvals: [...across.keys()], ticktext: across.map((name) => plain(shortened(name, 22))), showgrid: false, zeroline: false };
+  return { rows, traces: [trace], layout: { margin: { l: 8, r: isTurned ? 3 * longest : 12, t: 8, b: 8 }, height: 50 + isTurned * 6 * longest + 24 * Math.max(down.length, 4), xaxis, yaxis: namedRows(down, width) } };
 }
 
 /** The names that can be written at their points without covering an earlier one. */

@@ -5,9 +5,11 @@ const ruler = document.createElement("canvas").getContext("2d");
 /** `side` keeps a word to the left half (-1) or the right one (1). */
 function cloud(rows, width, { weight, paint, side = () => 0, height = 340, onClick }) {
   const sorted = descending(rows, weight);
-  const [heaviest, largest, placed] = [weight(sorted[0] ?? {}), Math.min(width / 12, 46), []];
+  const [heaviest, lightest] = [sorted[0], sorted.at(-1)].map((row) => Math.max(weight(row ?? {}), 0));
+  const [largest, placed] = [Math.min(width / 12, 42), []];
+  const prominence = (row) => (heaviest > lightest ? ((Math.max(weight(row), 0) - lightest) / (heaviest - lightest)) ** 0.7 : 0.3);
   for (const row of sorted) {
-    const [text, size] = [shortened(row.term, 24), 10 + (largest - 10) * Math.sqrt(Math.max(weight(row), 0) / (heaviest || 1))];
+    const [text, size] = [shortened(row.term, 24), 12 + (largest - 12) * prominence(row)];
     ruler.font = `${size}px ${FONT}`;
     const [wide, high] = [ruler.measureText(text).width / 2 + 3, size * 0.56];
     for (let turn = 0; turn < 260; turn += 0.13) {

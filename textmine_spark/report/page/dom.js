@@ -75,9 +75,12 @@ function facts(pairs) {
 /** `shown` maps a column's name to what makes its cell. */
 function table(rows, shown = {}) {
   const names = Object.keys(rows[0] ?? {});
-  const kinds = names.map((name) => (!shown[name] && rows.some((row) => typeof row[name] === "number") ? "number" : ""));
+  const kinds = names.map((name) => (!name.startsWith("topic") && rows.some((row) => typeof row[name] === "number") ? "number" : ""));
+  // The decimals of a column line up.
+  const areSmall = names.map((name) => rows.every((row) => Math.abs(row[name]) < 100) && rows.some((row) => row[name] % 1));
+  const digits = (value, place) => (areSmall[place] && value != null ? value.toFixed(3) : number(value));
   const cell = (row, name, place) => {
-    const content = shown[name] ? shown[name](row[name]) : kinds[place] ? number(row[name]) : String(row[name] ?? "");
+    const content = shown[name] ? shown[name](row[name]) : kinds[place] ? digits(row[name], place) : String(row[name] ?? "");
     return element("td", { className: kinds[place] }, content);
   };
   const head = element("tr", {}, names.map((name, place) => element("th", { className: kinds[place] }, spaced(name))));
@@ -91,7 +94,11 @@ function tableCard(grid, title, options, rows, shown) {
   return made;
 }
 
-const quotation = (caption, ...content) => element("blockquote", {}, element("small", {}, caption), ...content);
+function quotation(caption, ...content) {
+  const quoted = element("div", {}, ...content);
+  const isCut = quoted.textContent.length > 600 && !/[.!?]\W*$/.test(quoted.textContent);
+  return element("blockquote", {}, element("small", {}, caption), ...quoted.childNodes, isCut && "…");
+}
 
 /** Says so where a view holds only the largest groups. */
 function groupsNote(rows) {

@@ -5,6 +5,7 @@ const [INK, QUIET, FAINT] = ["#1d2530", "#5b6675", "#d5dae1"];
 // Okabe and Ito's colours, with Paul Tol's indigo, wine and olive in place of their yellow and black.
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255"];
 const [BLUE, RED] = [COLOURS[0], COLOURS[5]];
+const HIDDEN = Object.freeze({ visible: false });
 const colour = (place) => COLOURS[place % COLOURS.length];
 
 /** Plotly reads tags and entities in any text. */
@@ -31,7 +32,7 @@ function saveRows(title, rows) {
 
 /**
  * `describe(width)` gives `traces`, a `layout`, the `rows` that they show, and perhaps a `title` and `onClick`.
- * Returns the function that draws it again.
+ * A chart that needs `options.leastWidth` scrolls on a narrower screen. Returns the function that draws it again.
  */
 function figure(grid, title, options, describe) {
   const box = element("div", { className: "chart", role: "img", ariaLabel: title });
@@ -41,7 +42,7 @@ function figure(grid, title, options, describe) {
 
   async function draw() {
     isStale = false;
-    chart = describe((width = box.clientWidth));
+    chart = describe(Math.max((width = box.clientWidth), options.leastWidth ?? 0));
     heading.textContent = chart.title ?? title;
     const axis = (own) => ({ automargin: true, fixedrange: true, gridcolor: "#edf0f3", zerolinecolor: "#aab2bd", ...own });
     const layout = {
@@ -54,10 +55,14 @@ function figure(grid, title, options, describe) {
       hoverlabel: { bgcolor: "white", bordercolor: FAINT, font: { color: INK } },
       dragmode: false,
       ...chart.layout,
-      width,
+      width: Math.max(width, options.leastWidth ?? 0),
       xaxis: axis(chart.layout.xaxis),
       yaxis: axis(chart.layout.yaxis),
     };
+    if (!chart.rows.length) {
+      const notice = { text: "Nothing to show for this choice.", showarrow: false, font: { color: QUIET } };
+      Object.assign(layout, { xaxis: axis(HIDDEN), yaxis: axis(HIDDEN), annotations: [notice] });
+    }
     await Plotly.react(box, chart.traces, layout, { displayModeBar: false });
     box.removeAllListeners("plotly_click");
     if (chart.onClick) box.on("plotly_click", ({ points }) => chart.onClick(points[0].customdata));
@@ -65,7 +70,7 @@ function figure(grid, title, options, describe) {
 
   const refresh = () => (isInView ? draw() : (isStale = true));
   const saveImage = (format) => () =>
-    Plotly.downloadImage(box, { format, filename: fileName(heading.textContent), width, height: box.clientHeight, scale: format === "png" ? 2 : 1 });
+    Plotly.downloadImage(box, { format, filename: fileName(heading.textContent), width: box.layout.width, height: box.clientHeight, scale: format === "png" ? 2 : 1 });
   made.firstChild.append(saveButtons({ SVG: saveImage("svg"), PNG: saveImage("png"), CSV: () => saveRows(heading.textContent, chart.rows) }));
   const notice = (entries) => (isInView = entries.at(-1).isIntersecting) && isStale && draw();
   new IntersectionObserver(notice, { rootMargin: "400px" }).observe(box);

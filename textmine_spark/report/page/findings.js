@@ -110,7 +110,7 @@ function drawShareMap(grid, { shares, clusters, topics: spread }, topics) {
   const cells = shown.map((topic) => grouped(ofTopic.get(topic), "group"));
   const at = (x, y) => cells[y].get(groups[x])[0];
   const note = `Blue is above the mean of the groups, and red below. Up to ${MOST_TOPIC_ROWS} topics that set groups apart most are here.${groupsNote(shares)}`;
-  figure(grid, "Topics by group", { note, wide: true }, (width) =>
+  figure(grid, "Topics by group", { note, wide: true, leastWidth: 380 + 14 * groups.length }, (width) =>
     heatmap(shown.flatMap((topic) => ofTopic.get(topic)), width, {
       across: groups,
       down: shown.map(topics.name),

@@ -31,7 +31,7 @@ function drawConfusion(grid, classes, confusion) {
   const counts = new Map(confusion.map((row) => [JSON.stringify([row.label, row.predicted]), row.n]));
   const count = (x, y) => counts.get(JSON.stringify([labels[y], labels[x]])) ?? 0;
   const note = `Rows are true labels, and columns predicted ones. Shading is the share of the row. Up to ${MOST_CLASSES} labels are here.`;
-  figure(grid, "Confusion matrix", { note, wide: true }, (width) =>
+  figure(grid, "Confusion matrix", { note, wide: true, leastWidth: 260 + 24 * labels.length }, (width) =>
     heatmap(confusion, width, {
       across: labels,
       down: labels,

@@ -2,7 +2,7 @@
 
 const TOPIC_GUIDE = "A topic is a set of words that occur together. Choose one to see its terms and documents, and read those before you name it.";
 const SECTIONS = {
-  count: ["Longer bars are terms that occur more often.", drawCounts],
+  count: ["A longer bar, a larger word or a higher line means that the term occurs more often.", drawCounts],
   "tf-idf": ["A term weighs much in a group or document that uses it often while few others use it at all.", drawWeights],
   distinctive: ["A high score means that the group uses the term more than the others do, on good evidence.", (grid, { views }) => drawGroupTerms(grid, views, "z", "weighted log-odds (z)")],
   pairs: ["A line joins two terms that occur together more than by chance, and is thicker the more they do.", drawPairs],

@@ -12,7 +12,7 @@ function drawOverview(grid, steps) {
   const counted = steps.filter((step) => step.documents);
   const readers = steps.filter((step) => step.views.lengths);
   const seconds = steps.reduce((sum, step) => sum + step.seconds, 0);
-  const totals = [["steps", number(steps.length)], ["seconds in them", number(seconds)]];
+  const totals = [["steps", number(steps.length)], ["seconds", number(seconds)]];
   if (counted.length) totals.unshift(["documents", number(counted.at(-1).documents.read)]);
   grid.append(element("div", { className: "card wide" }, facts(totals)));
   if (readers.length) drawLengths(grid, readers);
@@ -32,7 +32,7 @@ function drawLengths(grid, readers) {
     const rows = step.value.views.lengths;
     const hovertext = rows.map((row) => `${number(row.from)} to ${number(row.to)}: ${number(row.documents)}`);
     const ticks = [...rows.keys()].filter((place) => place % Math.ceil(rows.length / 7) === 0);
-    const xaxis = { title: axisTitle(rows[0].unit), tickvals: ticks.map((place) => place - 0.5), ticktext: ticks.map((place) => number(rows[place].from)) };
+    const xaxis = { zeroline: false, title: axisTitle(rows[0].unit), tickvals: ticks.map((place) => place - 0.5), ticktext: ticks.map((place) => number(rows[place].from)) };
     const trace = { type: "bar", y: pluck(rows, "documents"), hovertext, hoverinfo: "text", marker: { color: BLUE } };
     return { rows, traces: [trace], layout: { height: 220, bargap: 0.08, xaxis, yaxis: { title: axisTitle("documents") } } };
   });

@@ -45,7 +45,7 @@ function drawWeights(grid, { views }) {
 function drawPairs(grid, { views: { links, nodes } }) {
   if (!links) return;
   const places = new Map(nodes.map((node) => [node.term, node]));
-  figure(grid, "Network of pairs", { note: "Of the commonest pairs, those with the highest phi.", wide: true }, (width) => {
+  figure(grid, "Network of pairs", { note: "Of the commonest pairs, those with the highest phi.", wide: true, leastWidth: 700 }, (width) => {
     const strongest = Math.max(...pluck(links, "phi"));
     const edges = links.map(({ term_a, term_b, phi }) => {
       const ends = [places.get(term_a), places.get(term_b)];

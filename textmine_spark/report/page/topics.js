@@ -62,7 +62,7 @@ function drawTopics(grid, { views }, topics) {
 
 function drawSummary(grid, { views: { summary } }, topics) {
   const rows = summary?.map(({ topic, share, coherence, top_terms }) => ({ topic, share, coherence, top_terms: top_terms.slice(0, 12).join(", ") }));
-  if (rows) tableCard(grid, "All topics", { wide: true, note: "Largest first, up to 1,000." }, rows, { topic: topics.link });
+  if (rows) tableCard(grid, "All topics", { wide: true, note: "Largest first, up to 1,000." }, rows, { topic: topics.link, share: percent });
 }
 
 function drawExplorer(grid, { map, summary, terms }, topics) {
@@ -75,7 +75,7 @@ function drawExplorer(grid, { map, summary, terms }, topics) {
   const redrawMap = figure(grid, "Map of topics", { note: mapNote }, (width) => {
     const ofItsTopics = new Map(ofTerm.get(term)?.map((row) => [row.topic, row.in_topic / row.in_all_topics]));
     const rows = map.map((row) => ({ ...row, share: term ? (ofItsTopics.get(row.topic) ?? 0) : summary[row.topic].share }));
-    const size = rows.map((row) => Math.max(Math.sqrt(row.share) * Math.min(width, 520) * (term ? 0.16 : 0.26), 4));
+    const size = rows.map((row) => Math.max(Math.sqrt(row.share) * Math.min(width, 520) * (term ? 0.18 : Math.min(0.2 + 0.03 * Math.sqrt(rows.length), 0.45)), 4));
     const isChosen = rows.map((row) => row.topic === topics.chosen);
     const trace = points(rows, (row) => `${topics.name(row.topic)} · ${percent(row.share)}`, {
       mode: "markers+text",
@@ -84,7 +84,7 @@ function drawExplorer(grid, { map, summary, terms }, topics) {
       marker: {
         size,
         color: rows.map((row) => colour(row.topic)),
-        opacity: isChosen.map((own) => (own ? 0.9 : 0.45)),
+        opacity: isChosen.map((own) => (own ? 0.65 : 0.4)),
         line: { color: isChosen.map((own) => (own ? INK : "white")), width: isChosen.map((own) => (own ? 2.5 : 1)) },
       },
     });
