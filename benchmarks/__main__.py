@@ -7,6 +7,7 @@ from benchmarks.inference import inference
 from benchmarks.kernel import kernel
 from benchmarks.learning import classifiers, coding, search, vectors
 from benchmarks.main_job import main_job
+from benchmarks.page import page
 from benchmarks.plain import plain
 from benchmarks.plot import plot
 from benchmarks.quality import quality
@@ -39,6 +40,7 @@ if __name__ == "__main__":
             coding,
             vectors,
             search,
+            page,
             growth,
             forms,
         ],

@@ -7,3 +7,4 @@ steps:
   - {step: sentiment}
   # These documents are long, so words such as "government" are in nearly all of them.
   - {step: topics, k: 20, min_docs: 5, max_doc_share: 0.8}
+  - {step: compare, model: topics, over: year, period: decade}

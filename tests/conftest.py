@@ -33,7 +33,10 @@ def gensim():
 
 @pytest.fixture(scope="session")
 def spark():
-    session = tm.start_spark("local[2]", {"spark.sql.shuffle.partitions": 4})
+    # On jobs this small, Java's optimising compiler costs more than it saves.
+    java = "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+    settings = {"spark.sql.shuffle.partitions": 4, "spark.driver.extraJavaOptions": java}
+    session = tm.start_spark("local[2]", settings)
     yield session
     session.stop()
 

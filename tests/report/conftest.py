@@ -2,15 +2,14 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+from benchmarks.page import CHROMIUM, browsing
 
 
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
     """Opens a copy of a report in Chromium, draws every chart, and fails on any error or request."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not CHROMIUM:
         pytest.skip("Chromium is not on the path")
 
     @contextmanager
@@ -33,6 +32,5 @@ def opened(tmp_path_factory):
         page.close()
         assert faults == []
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+    with browsing() as browser:
         yield open_page

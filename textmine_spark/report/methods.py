@@ -27,7 +27,9 @@ def methods_paragraph(record: dict[str, Any], steps: list[Step]) -> str:
             continue
         for subject, told in {"corpus": " ".join(_corpus(step)), "tokens": "".join(_tokens(step))}.items():
             if told and told != said.get(subject):
-                sentences.append(f"For what follows, {told[0].lower()}{told[1:]}" if subject in said else told)
+                sentences.append(
+                    f"For what follows, {told[0].lower()}{told[1:]}" if subject in said else told
+                )
                 said[subject] = told
         sentences += analysis
     return " ".join(sentences)
