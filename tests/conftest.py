@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import pyarrow as pa
@@ -39,6 +40,16 @@ def spark():
     session = tm.start_spark("local[2]", settings)
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def whole_reports():
+    """A fault in the report is only a notice to users, and must fail a test."""
+
+    def refuse(record):
+        pytest.fail(record.getMessage())
+
+    logging.getLogger("textmine_spark.batch.viewing").addFilter(refuse)
 
 
 @pytest.fixture

@@ -25,9 +25,7 @@ def opened(tmp_path_factory):
         )
         page.goto(copy.as_uri() + anchor)
         assert faults == []
-        page.wait_for_function(
-            "() => [...document.querySelectorAll('.chart')].every(own => own.querySelector('.trace, .hm, .annotation'))"
-        )
+        page.wait_for_function("() => !document.querySelector('.chart:not(:has(.trace, .hm, .annotation))')")
         yield page
         page.close()
         assert faults == []

@@ -180,6 +180,20 @@ def test_a_single_document_without_its_text(saved, textmine, opened, tmp_path):
     assert json.loads((out / "run.json").read_text())["report"] == "none"
 
 
+def test_later_runs_are_tied_to_their_model_or_marked(spark, parquet, tmp_path):
+    file = parquet("in.parquet", text=["tea jam", "oak elm", "tea bun", "oak ash", "x"], kind=[1, 2, 1, 2, 3])
+
+    def page_after(source, **step):
+        record = tm.run(spark, {"input": source, "out": tmp_path / "out", "steps": [step]})
+        return record["steps"][0]["topic_model"], (tmp_path / "out/report.html").read_text()
+
+    fitted, page = page_after(file, step="topics", k=2, iterations=20, where="kind < 3")
+    assert "1 rows did not meet" in page
+    used, page = page_after(tmp_path / "out/topics/documents", step="compare", by="kind")
+    assert (used, "<h1>in.parquet" in page, "since been replaced" in page) == (fitted, True, False)
+    assert "since been replaced" in page_after(file, step="topics", k=3, iterations=20)[1]
+
+
 def test_somebody_elses_report_is_left_alone(saved, textmine, tmp_path):
     theirs = saved("out/report.html", "<p>Mine</p>")
     status, told = textmine("count", saved("one.txt", "Tea"), "--out", tmp_path / "out")

@@ -17,12 +17,12 @@ from textmine_spark.batch.record import RunRecord, recording
 from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Result
 from textmine_spark.batch.sources import Sources, StepInput
 from textmine_spark.batch.steps import STEPS, check_columns
-from textmine_spark.batch.viewing import store_views
+from textmine_spark.batch.viewing import not_fatal, store_views
 from textmine_spark.errors import InputError, TextmineError
 from textmine_spark.progress import stage
 from textmine_spark.reading.inputs import Input
 from textmine_spark.report.building import FILE as REPORT
-from textmine_spark.report.building import refuse_foreign_report, write_report
+from textmine_spark.report.building import has_own_report, refuse_foreign_report, write_report
 from textmine_spark.saved import load_model
 from textmine_spark.status import OK
 from textmine_spark.storage.paths import HadoopPath, literally, shown
@@ -67,11 +67,12 @@ def _report(out: HadoopPath, record: dict[str, Any]) -> None:
     """An earlier report stays only while all that it shows is still there."""
     if not any(step["outcome"] == "done" for step in record["steps"]):
         return
-    if record["report"] == "none":
-        (out / REPORT).delete()
-    else:
-        with stage("Writing the report"):
-            write_report(out)
+    with not_fatal():
+        if has_own_report(out):
+            (out / REPORT).delete()
+        if record["report"] != "none":
+            with stage("Writing the report"):
+                write_report(out)
 
 
 def _run_steps(
@@ -82,7 +83,12 @@ def _run_steps(
             needs = [step.preparation for step in pipeline.steps]
             texts, ids = [need.text for need in needs], [need.id for need in needs]
             in_order = any(step.preparation.join_by or step.kind == "export" for step in pipeline.steps)
-            sources = Sources(source.rows(texts, ids, in_order), pipeline.settings.input[0], out)
+            sources = Sources(
+                source.rows(texts, ids, in_order),
+                pipeline.settings.input[0],
+                [root.uri for root in source.roots],
+                out,
+            )
         for number, step in enumerate(pipeline.steps):
             earlier = [other.name for other in pipeline.steps[:number]]
             if (model := getattr(step.options, "model", None)) and model not in (*earlier, *sources.models):
@@ -131,7 +137,8 @@ def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
     for step in pipeline.steps:
         for name in STEPS[step.kind].folders:
             refuse_foreign_files(out / step.name / name)
-    refuse_foreign_report(out)
+    if pipeline.settings.report != "none":
+        refuse_foreign_report(out)
     out.make_folder()
 
 

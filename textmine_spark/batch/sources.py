@@ -19,8 +19,8 @@ from textmine_spark.storage.paths import HadoopPath
 
 
 class Sources:
-    def __init__(self, rows: DataFrame, location: str, out: HadoopPath) -> None:
-        self.rows, self.location, self.out = rows, location, out
+    def __init__(self, rows: DataFrame, location: str, roots: list[str], out: HadoopPath) -> None:
+        self.rows, self.location, self.roots, self.out = rows, location, roots, out
         self.steps_done: list[str] = []
         # Stored models by their location, and those of the steps that have run by name.
         self.models: dict[str, TokenModel] = {}

@@ -1,6 +1,8 @@
 """Making and storing a step's views."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -9,14 +11,25 @@ from pyspark.sql import DataFrame
 from textmine_spark.batch.pipeline import Step
 from textmine_spark.batch.results import Result
 from textmine_spark.batch.sources import StepInput
+from textmine_spark.options.findings import ShareOptions
 from textmine_spark.progress import stage
 from textmine_spark.report.stored import VIEWS
 from textmine_spark.storage.paths import HadoopPath
-from textmine_spark.storage.published import publish, read_table, staging_in, withdraw, write_staged
+from textmine_spark.storage.published import (
+    publish,
+    read_manifest,
+    read_table,
+    staging_in,
+    withdraw,
+    write_staged,
+)
+from textmine_spark.storage.records import read_record
 from textmine_spark.topics.model import LDAModel
 from textmine_spark.views.corpus import corpus_views
 from textmine_spark.views.excerpts import Outcome, Views
 lazy from textmine_spark.views import findings, terms, topics
+
+log = logging.getLogger(__name__)
 
 
 def _viewer(kind: str) -> Callable[[Outcome], Views] | None:
@@ -43,13 +56,29 @@ def _viewer(kind: str) -> Callable[[Outcome], Views] | None:
     }.get(kind)
 
 
+@contextmanager
+def not_fatal() -> Iterator[None]:
+    """The results are published, and later steps do not need the report."""
+    try:
+        yield
+    except Exception as error:
+        log.warning(
+            "The report is incomplete: %s: %.300s",
+            type(error).__name__,
+            error,
+            exc_info=log.isEnabledFor(logging.DEBUG),
+        )
+
+
 def store_views(step: Step, given: StepInput, result: Result, report: str) -> dict[str, Any]:
     """After the step's own tables are published. Returns what the run's record says of the views."""
     if report == "none":
         _replace(given.folder, {})
         return {}
     with stage("Choosing what to show", given.folder.spark):
-        views = _views(step, given, result, report == "full")
+        views: Views = {}
+        with not_fatal():
+            views = _views(step, given, result, report == "full")
         _replace(given.folder, views)
     return {"views": list(views), **_topic_model(step, given, result)}
 
@@ -71,7 +100,7 @@ def _views(step: Step, given: StepInput, result: Result, with_text: bool) -> Vie
 
 def _replace(folder: HadoopPath, views: Views) -> None:
     for entry in (folder / VIEWS).entries():
-        if entry.is_folder and entry.name not in views:
+        if entry.is_folder and entry.name not in views and read_manifest(folder / VIEWS / entry.name):
             withdraw(folder / VIEWS / entry.name)
     for name, table in views.items():
         with staging_in(folder) as staged:
@@ -84,6 +113,16 @@ def _topic_model(step: Step, given: StepInput, result: Result) -> dict[str, Any]
     used = given.sources.models.get(getattr(step.options, "model", None) or "")
     model = next((own for own in (result.model, used) if isinstance(own, LDAModel)), None)
     if not model:
-        return {}
+        return _of_stored_shares(given) if isinstance(step.options, ShareOptions) else {}
     labels = {str(topic): label for topic, label in enumerate(model.labels) if label}
     return {"topic_model": {"fingerprint": model.fingerprint, "labels": labels}}
+
+
+def _of_stored_shares(given: StepInput) -> dict[str, Any]:
+    """The model of the earlier step whose table is the input, if there is one."""
+    out = given.sources.out
+    record = read_record(out / "run.json") or {"earlier_steps": [], "steps": []}
+    for step in reversed([*record["earlier_steps"], *record["steps"]]):
+        if "topic_model" in step and (out / step["name"] / "documents").uri in given.sources.roots:
+            return {"topic_model": step["topic_model"]}
+    return {}

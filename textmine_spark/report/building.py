@@ -11,7 +11,7 @@ from markupsafe import Markup
 from pyspark.sql import SparkSession
 
 from textmine_spark.errors import InputError
-from textmine_spark.report.methods import methods_paragraph
+from textmine_spark.report.methods import left_out_before, methods_paragraph
 from textmine_spark.report.stored import finished_steps, views_of
 from textmine_spark.storage.local import AnyPath, LocalPath
 from textmine_spark.storage.paths import HadoopPath
@@ -68,9 +68,13 @@ def write_report(out: AnyPath, with_text: bool = True) -> Report:
         )
     refuse_foreign_report(out)
     with_text = with_text and record.get("report") != "no-text"
-    steps = finished_steps(record)
+    steps = finished_steps(out, record)
     data = [
-        {**{name: step.get(name) for name in _FOR_THE_SCRIPTS}, "views": views_of(out, step, with_text)}
+        {
+            **{name: step.get(name) for name in _FOR_THE_SCRIPTS},
+            "before": list(left_out_before(step)),
+            "views": views_of(out, step, with_text),
+        }
         for step in steps
     ]
     pages = Environment(loader=PackageLoader(__package__, "page"), autoescape=True, undefined=StrictUndefined)
@@ -78,7 +82,7 @@ def write_report(out: AnyPath, with_text: bool = True) -> Report:
     pages.filters["setting"] = _setting
     html = pages.get_template("report.html").render(
         record=record,
-        title=_title(record, str(out)),
+        title=_title(steps, str(out)),
         steps=steps,
         data=data,
         methods=methods_paragraph(record, steps),
@@ -92,21 +96,30 @@ def write_report(out: AnyPath, with_text: bool = True) -> Report:
     return Report(str(out / FILE), html)
 
 
+def has_own_report(out: AnyPath) -> bool:
+    if not (out / FILE).exists():
+        return False
+    with (out / FILE).reading() as file, file.open("rb") as stream:
+        return _MARK in stream.read(1000)
+
+
 def refuse_foreign_report(out: AnyPath) -> None:
-    if (out / FILE).exists():
-        with (out / FILE).reading() as file, file.open("rb") as stream:
-            if _MARK not in stream.read(1000):
-                raise InputError(
-                    f"{out / FILE} was not written by textmine. Move it, or choose another output folder."
-                )
+    if (out / FILE).exists() and not has_own_report(out):
+        raise InputError(
+            f"{out / FILE} was not written by textmine. Move it, or choose another output folder."
+        )
 
 
 def _plotly() -> str:
     return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
 
 
-def _title(record: dict[str, Any], out: str) -> str:
-    paths = record.get("input", {}).get("paths") or [out]
+def _title(steps: list[dict[str, Any]], out: str) -> str:
+    paths = next(
+        (step["input"]["paths"] for step in steps if step.get("rules") or "lengths" in step.get("views", ())),
+        None,
+    )
+    paths = paths or [out]
     return paths[0].rstrip("/").rpartition("/")[2] + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
 
 

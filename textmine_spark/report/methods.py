@@ -23,7 +23,7 @@ def methods_paragraph(record: dict[str, Any], steps: list[Step]) -> str:
     sentences = [f"The texts were analysed with textmine-spark {ours} on Apache Spark {spark}."]
     said: dict[str, str] = {}
     for step in steps:
-        if not (analysis := list(_analysis(step, step["settings"]))):
+        if step["has_other_topics"] or not (analysis := list(_analysis(step, step["settings"]))):
             continue
         for subject, told in {"corpus": " ".join(_corpus(step)), "tokens": "".join(_tokens(step))}.items():
             if told and told != said.get(subject):
@@ -33,6 +33,17 @@ def methods_paragraph(record: dict[str, Any], steps: list[Step]) -> str:
                 said[subject] = told
         sentences += analysis
     return " ".join(sentences)
+
+
+def left_out_before(step: Step) -> Iterator[str]:
+    """What the preparation took away, before the step counted its documents."""
+    prepared = step.get("prepared", {})
+    if (where := prepared.get("where")) and where["kept"] < where["rows"]:
+        yield f"{where['rows'] - where['kept']:,} rows did not meet the condition"
+    if copies := prepared.get("duplicates", 0) + prepared.get("repeated_records", 0):
+        yield f"{copies:,} duplicates were dropped"
+    if matches := sum(rule["matches"] for rule in prepared.get("removed", ())):
+        yield f"{matches:,} passages were cleaned away"
 
 
 def _corpus(step: Step) -> Iterator[str]:

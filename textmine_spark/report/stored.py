@@ -13,10 +13,18 @@ _OF_TEXT = {"sample", "extremes", "top_documents"}
 _DIGITS = 5
 
 
-def finished_steps(record: dict[str, Any]) -> list[dict[str, Any]]:
+def finished_steps(out: AnyPath, record: dict[str, Any]) -> list[dict[str, Any]]:
     """Of this run and of earlier ones whose results are still there, oldest first."""
     own = ({**step, "input": record.get("input")} for step in record["steps"] if step["outcome"] == "done")
-    return [*record["earlier_steps"], *own]
+    steps = [step for step in (*record["earlier_steps"], *own) if (out / step["name"]).exists()]
+    fits = {_fingerprint(step) for step in steps if step["step"] in ("topics", "choose-k")}
+    return [
+        {**step, "has_other_topics": bool(fits) and _fingerprint(step) not in {None, *fits}} for step in steps
+    ]
+
+
+def _fingerprint(step: dict[str, Any]) -> str | None:
+    return step.get("topic_model", {}).get("fingerprint")
 
 
 def views_of(out: AnyPath, step: dict[str, Any], with_text: bool) -> dict[str, dict[str, list[Any]]]:

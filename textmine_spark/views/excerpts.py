@@ -41,9 +41,9 @@ def keys_before(table: DataFrame, name: str) -> list[str]:
 
 
 def named(table: DataFrame, keys: Sequence[str], *others: str) -> DataFrame:
-    """With the keys as one string, `group`."""
-    parts = (F.coalesce(column(key).cast("string"), F.lit("(none)")) for key in keys)
-    return table.select(F.concat_ws(" / ", *parts).alias("group"), *others)
+    """With the keys as one string, `group`, spelled as `compare` does."""
+    parts = (F.coalesce(column(key).cast("string"), F.lit("null")) for key in keys)
+    return table.select(F.concat_ws("/", *parts).alias("group"), *others)
 
 
 def of_largest_groups(table: DataFrame, size: Column, most: int = GROUPS) -> DataFrame:
@@ -60,4 +60,9 @@ def leading(table: DataFrame, measure: Column, *within: str, most: int = TERMS) 
 
 
 def fetched(table: DataFrame, *order: str | Column, most: int = ROWS) -> pa.Table:
-    return table.orderBy(*order).limit(most).toArrow()
+    first = table.orderBy(*order).limit(most)
+    mended = (
+        F.make_valid_utf8(column(name)).alias(name) if kind == "string" else column(name)
+        for name, kind in first.dtypes
+    )
+    return first.select(*mended).toArrow()

@@ -30,7 +30,9 @@ _MAPPED_TERMS, _FEWEST_FOR_TSNE, _HITS = 250, 50, 2000
 def of_description(outcome: Outcome) -> Views:
     terms = outcome.small["terms"]
     ranks = [name for name in terms.column_names if name.endswith("_rank")]
-    is_leading = pc.less_equal(pc.min_element_wise(*terms.select(ranks).columns), _FEW)
+    is_leading = pc.less_equal(
+        pc.min_element_wise(*terms.select(ranks).columns), min(_FEW, outcome.options.top_terms)
+    )
     return {"terms": terms.filter(is_leading).select(["topic", "term", *ranks])[:ROWS]}
 
 

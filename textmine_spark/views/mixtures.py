@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyspark import Broadcast
 from pyspark.sql.types import BooleanType, IntegralType, StringType
 
-from textmine_spark.corpus.columns import POSITION, WORK, marked
+from textmine_spark.corpus.columns import POSITION, WORK, column, marked
 from textmine_spark.corpus.tokens import Batches, KeptTokens
 from textmine_spark.corpus.weighting import count_matrix
 from textmine_spark.kernels.bags import take_lists
@@ -20,14 +20,17 @@ from textmine_spark.topics.model import LDAModel
 from textmine_spark.views.excerpts import TOPICS, Outcome, Views
 
 _SAMPLED, _TOPICS_OF_EACH, _TOP_WORDS, _LEAST_SHARE = 500, 8, 10, 0.01
-_COLUMNS_TRIED, _COLOURS = 20, 9
+_COLUMNS_TRIED, _COLOURS, _LONGEST_GROUP = 20, 9, 60
 
 
 def mixture_views(model: LDAModel, outcome: Outcome) -> Views:
     tokens = outcome.tokens
     assert isinstance(tokens, KeptTokens)
     name = marked(tokens.documents, WORK) or "id"
-    one_in = -(-(outcome.works or tokens.documents_with_tokens) // _SAMPLED)
+    count = outcome.works or tokens.documents_with_tokens
+    if name != "id" and not outcome.works:
+        count = tokens.documents.select(column(name)).distinct().count()
+    one_in = -(-count // _SAMPLED)
     columns = [
         field.name
         for field in tokens.fields
@@ -62,17 +65,19 @@ def mixture_views(model: LDAModel, outcome: Outcome) -> Views:
             {"name": names[rows], "topic": topics, "share": own[rows, topics], "uses": listed}
         ),
     }
-    values = {column: parts[f"column{place}"].take(first) for place, column in enumerate(columns)}
-    if groups := {
-        column: own
-        for column, own in values.items()
-        if 2 <= len(own.unique()) <= min(_COLOURS, len(names) - 1)
-    }:
-        views["groups"] = pa.concat_tables(
-            pa.table({"column": [column] * len(names), "name": names, "group": own})
-            for column, own in groups.items()
-        )
-    return views
+    groups = [
+        pa.table({"column": [own] * len(names), "name": names, "group": values})
+        for place, own in enumerate(columns)
+        if _names_groups(values := parts[f"column{place}"].take(first), outcome.with_text)
+    ]
+    return views | ({"groups": pa.concat_tables(groups)} if groups else {})
+
+
+def _names_groups(values: pa.ChunkedArray, with_text: bool) -> bool:
+    """A long value may be text, and so may one that is not repeated."""
+    uses = values.value_counts().field("counts").to_numpy()
+    is_short = pc.max(pc.binary_length(values)).as_py() <= _LONGEST_GROUP
+    return 2 <= len(uses) <= min(_COLOURS, len(values) - 1) and is_short and (with_text or uses.min() > 1)
 
 
 def principal_axes(rows: np.ndarray) -> np.ndarray:

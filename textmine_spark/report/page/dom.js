@@ -60,8 +60,8 @@ function finder(name, known, onFound) {
 
 const controls = (...items) => element("div", { className: "controls" }, ...items);
 
-function card(grid, title, { note = "", wide = false } = {}, ...content) {
-  const top = element("div", { className: "top" }, element("h3", {}, title));
+function card(grid, title, { note = "", wide = false, rows } = {}, ...content) {
+  const top = element("div", { className: "top" }, element("h3", {}, title), rows && saveButtons({ CSV: () => saveRows(title, rows) }));
   const made = element("figure", { className: wide ? "card wide" : "card" }, top, element("p", { className: "note" }, note), ...content);
   grid.append(made);
   return made;
@@ -89,9 +89,7 @@ function table(rows, shown = {}) {
 }
 
 function tableCard(grid, title, options, rows, shown) {
-  const made = card(grid, title, options, table(rows, shown));
-  made.firstChild.append(saveButtons({ CSV: () => saveRows(title, rows) }));
-  return made;
+  return card(grid, title, { ...options, rows }, table(rows, shown));
 }
 
 function quotation(caption, ...content) {

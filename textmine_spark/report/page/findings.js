@@ -3,12 +3,12 @@
 const MOST_TOPIC_ROWS = 30;
 const MOST_LEAVES = 50;
 
-function drawDescription(grid, { views: { terms } }, topics) {
+function drawDescription(grid, { settings, views: { terms } }, topics) {
   if (!terms) return;
   const box = element("div");
-  card(grid, "Top terms by four measures", { wide: true }, controls(topics.picker()), box);
+  card(grid, "Top terms by four measures", { wide: true, rows: terms }, controls(topics.picker()), box);
   const show = () => {
-    const ranked = (measure) => descending(topics.ofChosen(terms), (row) => -row[`${measure}_rank`]).slice(0, 10);
+    const ranked = (measure) => descending(topics.ofChosen(terms), (row) => -row[`${measure}_rank`]).slice(0, Math.min(settings.top_terms, 10));
     box.replaceChildren(table(["probability", "relevance", "frex", "lift"].map((measure) => ({ measure, terms: pluck(ranked(measure), "term").join(", ") }))));
   };
   show();

@@ -72,7 +72,6 @@ function drawHits(grid, { views: { hits } }) {
     made.querySelector("h3").textContent = `Hits for “${shortened(query, 80)}”`;
     list.replaceChildren(...ofQuery.get(query).map((row) => quotation(`${row.rank}. ${shortened(row.id, 80)} · score ${number(row.score)}`, row.text)));
   };
-  const made = card(grid, "Hits", { wide: true }, controls(chooser("Query", selfNamed(ofQuery.keys()), show)), list);
-  made.firstChild.append(saveButtons({ CSV: () => saveRows("hits", hits) }));
+  const made = card(grid, "Hits", { wide: true, rows: hits }, controls(chooser("Query", selfNamed(ofQuery.keys()), show)), list);
   show(hits[0].query);
 }

@@ -13,7 +13,7 @@ function drawOverview(grid, steps) {
   const readers = steps.filter((step) => step.views.lengths);
   const seconds = steps.reduce((sum, step) => sum + step.seconds, 0);
   const totals = [["steps", number(steps.length)], ["seconds", number(seconds)]];
-  if (counted.length) totals.unshift(["documents", number(counted.at(-1).documents.read)]);
+  if (counted.length) totals.unshift(["documents", number((readers[0] ?? counted[0]).documents.read)]);
   grid.append(element("div", { className: "card wide" }, facts(totals)));
   if (readers.length) drawLengths(grid, readers);
   figure(grid, "Time per step", {}, (width) => {
@@ -21,7 +21,7 @@ function drawOverview(grid, steps) {
     return bars(rows, width, { name: (row) => row.step, value: (row) => row.seconds, axis: "seconds", paint: () => QUIET });
   });
   const why = (left) => Object.entries(left).map(([status, count]) => `${number(count)}: ${REASONS[status] ?? status}`);
-  const accounts = counted.map(({ name, documents: { read, ok, left_out } }) => ({ step: name, read, used: ok, left_out: why(left_out).join("; ") || "none" }));
+  const accounts = counted.map(({ name, before, documents: { read, ok, left_out } }) => ({ step: name, read, used: ok, left_out: [...before, ...why(left_out)].join("; ") || "none" }));
   if (accounts.length) tableCard(grid, "What was left out, and why", { wide: true }, accounts);
   drawSample(grid, steps.filter((step) => step.views.sample));
 }

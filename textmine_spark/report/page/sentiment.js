@@ -19,7 +19,7 @@ function drawSentiment(grid, { views: { distribution, groups, arcs, words, extre
   for (const [title, sign] of [["Most positive passages", 1], ["Most negative passages", -1]]) {
     const own = extremes?.filter((row) => Math.sign(row.score) === sign) ?? [];
     const quoted = own.map((row) => quotation(`${shortened(row.id, 80)} · score ${row.score}`, row.text));
-    if (own.length) card(grid, title, { note: "The opening of each." }, element("div", { className: "scroll" }, quoted));
+    if (own.length) card(grid, title, { note: "The opening of each.", rows: own }, element("div", { className: "scroll" }, quoted));
   }
 }
 

@@ -119,7 +119,7 @@ function drawExplorer(grid, { map, summary, terms }, topics) {
 function drawChosenTopic(grid, { summary, top_documents }, topics) {
   const [judged, shares, trends] = [topics.view("judge", "topics"), topics.view("compare", "shares"), topics.view("compare", "trends")];
   const passages = element("div", { className: "scroll", tabIndex: 0 });
-  if (top_documents) card(grid, "Its top documents", { note: "The opening of each, with the topic's words marked." }, passages);
+  if (top_documents) card(grid, "Its top documents", { note: "The opening of each, with the topic's words marked.", rows: top_documents.map(({ passages, ...row }) => ({ ...row, text: passages.join("") })) }, passages);
   const quality = element("div", { className: "card wide" });
   grid.append(quality);
   const show = (topic) => {
