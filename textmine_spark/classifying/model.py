@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -112,7 +112,7 @@ class ClassifierModel(TokenModel):
                 source.column,
                 False,
                 rules,
-                cut=lambda texts: source.read_knowing(texts, coder.value.index.grams),
+                cut=lambda texts: source.read_knowing(texts, cast(GramIndex, coder.value.index).grams),
             )
             tokens = Tokens(tokens.documents, cut)
         fields = [

@@ -24,7 +24,7 @@ def plant_grams(words: np.ndarray, offsets: np.ndarray, nodes: int, table: np.nd
     """Fill the table, and return each node's n-gram. `nodes` is at first the number of distinct words."""
     gram_of = np.full(nodes + len(words), len(offsets) - 1, np.int32)
     for gram in range(len(offsets) - 1):
-        node = np.int64(words[offsets[gram]])
+        node = int(np.int64(words[offsets[gram]]))
         for word in words[offsets[gram] + 1 : offsets[gram + 1]]:
             slot = _slot(table, node, word)
             if table[slot, _TO] == UNKNOWN:
@@ -51,7 +51,7 @@ def find_grams(
     count = 0
     for row in range(len(offsets) - 1):
         for start in range(offsets[row], offsets[row + 1]):
-            node = np.int64(UNKNOWN)
+            node = UNKNOWN
             for at in range(start, min(start + len(is_wanted), offsets[row + 1])):
                 if codes[at] == UNKNOWN or (at > start and not linked[at]):
                     break

@@ -19,7 +19,7 @@ def _chunk(data: np.ndarray, at: int, end: int) -> int:
         return eight_bytes(pointer(data), at) & ~(-2 << 8 * min(end - at, 8) - 1) if end > at else 0
     value = 0
     for place in range(end - 1, at - 1, -1):
-        value = value << 8 | np.int64(data[place])
+        value = value << 8 | int(np.int64(data[place]))
     return value
 
 

@@ -65,6 +65,14 @@ _NUMBERS = {
     **{f"{places} places": _decimal(rf"{_WHOLE}\.\d{{{places}}}", ".") for places in range(2, 10)},
     # 1,234 could be either of two numbers, and so could 1.234 beside 987.
     "points between thousands": _spelled(r"0|-?[1-9]\d{0,2}(\.\d{3})*", pa.string()),
+    "one comma between thousands": _spelled(r"-?\d+(,\d{3})?", pa.string()),
+    **{
+        # Plain spaces also part telephone numbers.
+        f"thousands set apart by {sign}": _spelled(
+            rf"0|-?[1-9]\d{{0,2}}({sign}\d{{3}}){{0,5}}", pa.int64(), (sign, "")
+        )
+        for sign in ",\u00a0\u202f"
+    },
     "other signs between them": _spelled(rf"-?\d+([,{_SPACES}]\d{{3}})*", pa.string()),
     "decimal": _decimal(rf"{_WHOLE}(\.0|\.\d*[1-9])?([eE][-+]\d\d)?", "."),
     "decimal comma": _decimal(rf"{_WHOLE_BY_COMMA}(,0|,(\d?|\d{{3,}})[1-9])?|-?0,\d\d[1-9]", ","),

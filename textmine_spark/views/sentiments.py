@@ -71,7 +71,7 @@ def _distribution(scored: DataFrame, is_sum: bool) -> pa.Table:
     scores, uses = (np.asarray(own) for own in scored.groupBy(F.round("score", 4)).count().toArrow().columns)
     width = 2 / _BINS
     if is_sum and len(scores):
-        width = 2 * max(abs(scores).max(), 1e-4) / (_BINS - 1)
+        width = 2 * max(float(abs(scores).max()), 1e-4) / (_BINS - 1)
         width = 2 * np.ceil((width - 1) / 2) + 1 if (scores % 1 == 0).all() else width
     bounds = (np.arange(_BINS + 1) - _BINS / 2) * width
     counts = np.histogram(scores.clip(bounds[0], bounds[-1]), bounds, weights=uses)[0]
