@@ -52,7 +52,7 @@ class ClassifierModel(TokenModel):
         weights = (
             arrays["weights"] if self.topics else rows_of_lists(self.terms["weights"], len(self.classes))
         )
-        return Linear(weights.astype(np.float32), arrays["bias"].astype(np.float32))
+        return Linear(weights.astype(np.float32), arrays["bias"].astype(np.float32), arrays["sharpness"])
 
     @classmethod
     def of(

@@ -1,6 +1,6 @@
 """Platt's scaling, which turns each class's margin into its chance against the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import optimize, special
@@ -15,10 +15,11 @@ _USUAL_SLOPE, _PULL = 3.0, 0.3
 class Scaling:
     slopes: np.ndarray | float = _USUAL_SLOPE
     shifts: np.ndarray | float = 0.0
+    sharpness: float = 1.0
 
     def applied_to(self, model: Linear) -> Linear:
         weights, bias = model.weights * self.slopes, model.bias * self.slopes + self.shifts
-        return Linear(weights.astype(np.float32), bias.astype(np.float32))
+        return Linear(weights.astype(np.float32), bias.astype(np.float32), np.array(self.sharpness))
 
 
 def fit_scaling(margins: np.ndarray, truth: np.ndarray, weights: np.ndarray | None) -> Scaling:
@@ -39,6 +40,13 @@ def fit_scaling(margins: np.ndarray, truth: np.ndarray, weights: np.ndarray | No
         misfit = weights @ (np.logaddexp(0, odds) - targets * odds).sum(axis=1)
         return misfit + _PULL * flat @ flat, gradient + 2 * _PULL * flat
 
-    # A slope stays above a fifth of the usual, or a chance miss in a tiny validation would mute the text.
+    # A slope stays near half the usual or more, or a chance miss in a tiny validation would mute the text.
     bounds = [(-0.8, 3)] * (classes + 1) + [(-20, 20)] * (classes + 1)
-    return scaling(optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x)
+    fitted = scaling(optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x)
+    logs = special.log_expit(margins * fitted.slopes + fitted.shifts)
+
+    def misfit_of(sharpness: float) -> float:
+        chances = special.log_softmax(sharpness * logs, axis=1)[np.arange(size), truth]
+        return _PULL * (sharpness - 1) ** 2 - weights @ chances
+
+    return replace(fitted, sharpness=float(optimize.minimize_scalar(misfit_of, bounds=(0.5, 3)).x))

@@ -3,7 +3,7 @@
 The softmax of their `scores` gives the probabilities.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 lazy from scipy import sparse
@@ -21,10 +21,12 @@ class Linear:
     # Features by classes.
     weights: np.ndarray
     bias: np.ndarray
+    # One number. Chances that were fitted apart are too timid once they must add up to 1.
+    sharpness: np.ndarray = field(default_factory=lambda: np.array(1.0))
 
     def scores(self, features: sparse.csr_array) -> np.ndarray:
-        """The logarithm of each class's chance against all others."""
-        return -np.logaddexp(0, -self.margins(features))
+        """The logarithm of each class's chance against all others, sharpened."""
+        return -float(self.sharpness) * np.logaddexp(0, -self.margins(features))
 
     def margins(self, features: sparse.csr_array) -> np.ndarray:
         return with_values(features, features.data.astype(np.float32)) @ self.weights + self.bias
