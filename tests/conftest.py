@@ -11,6 +11,8 @@ from benchmarks.peers import gensim_apart
 from textmine_spark.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
+# On jobs this small, Java's optimising compiler costs more than it saves.
+QUICK_JAVA = "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -34,9 +36,7 @@ def gensim():
 
 @pytest.fixture(scope="session")
 def spark():
-    # On jobs this small, Java's optimising compiler costs more than it saves.
-    java = "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
-    settings = {"spark.sql.shuffle.partitions": 4, "spark.driver.extraJavaOptions": java}
+    settings = {"spark.sql.shuffle.partitions": 4, "spark.driver.extraJavaOptions": QUICK_JAVA}
     session = tm.start_spark("local[2]", settings)
     yield session
     session.stop()

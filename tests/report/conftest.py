@@ -15,7 +15,7 @@ def opened(tmp_path_factory):
     @contextmanager
     def open_page(report, anchor=""):
         copy = shutil.copy(report, tmp_path_factory.mktemp("elsewhere") / "copy.html")
-        page, faults = browser.new_page(viewport={"width": 1280, "height": 60_000}, offline=True), []
+        page, faults = browser.new_page(viewport={"width": 1280, "height": 30_000}, offline=True), []
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: faults.append(dialog.message))

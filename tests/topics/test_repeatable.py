@@ -12,7 +12,7 @@ import pytest
 from pyspark.sql import functions as F
 
 import textmine_spark as tm
-from tests.conftest import ROOT
+from tests.conftest import QUICK_JAVA, ROOT
 from tests.samples import tea_and_trees
 
 BIN = Path(sys.executable).parent
@@ -68,8 +68,10 @@ def test_another_seed_gives_another_model(case):
 def test_spark_submit_on_separate_executors(case, tmp_path):
     file, _, settings, expected = case
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
+    flags += ["--report=none"] * (settings != SETTINGS["small"])
     command = [
         BIN / "spark-submit",
+        *(f"--conf=spark.{role}.extraJavaOptions={QUICK_JAVA}" for role in ("driver", "executor")),
         "--master",
         "local-cluster[2,1,1024]",
         ROOT / "jobs/step.py",

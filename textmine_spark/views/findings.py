@@ -65,7 +65,7 @@ def of_wording(outcome: Outcome) -> Views:
 
 
 def of_comparison(outcome: Outcome) -> Views:
-    views = outcome.as_they_are("topics", "clusters", "merges")
+    views = outcome.as_they_are("clusters", "merges")
     if "correlations" in outcome.small:
         table = outcome.small["correlations"].drop_null()
         views["correlations"] = table.take(

@@ -26,7 +26,9 @@ function number(value) {
 
 function shortened(text, most) {
   const signs = [...String(text)];
-  return signs.length > most ? `${signs.slice(0, most - 1).join("")}…` : signs.join("");
+  // Long names often differ only at their end.
+  const kept = Math.floor(most / 4);
+  return signs.length > most ? `${signs.slice(0, most - 1 - kept).join("")}…${signs.slice(-kept).join("")}` : signs.join("");
 }
 
 /** `choices` are pairs of a value and its name. */

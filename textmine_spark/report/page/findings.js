@@ -102,14 +102,14 @@ function drawComparison(grid, { views }, topics) {
   }
 }
 
-function drawShareMap(grid, { shares, clusters, topics: spread }, topics) {
+function drawShareMap(grid, { shares, clusters }, topics) {
   const ofTopic = grouped(shares, "topic");
-  const shown = pluck(descending(spread.filter((row) => ofTopic.has(row.topic)), (row) => -row.rank), "topic").slice(0, MOST_TOPIC_ROWS);
+  const shown = descending([...ofTopic.keys()], (topic) => Math.max(...pluck(ofTopic.get(topic), "difference"))).slice(0, MOST_TOPIC_ROWS);
   const inTree = new Map(clusters?.map((row, place) => [row.group, place]));
   const groups = [...new Set(pluck(shares, "group"))].sort((a, b) => inTree.get(a) - inTree.get(b) || naturally(a, b));
   const cells = shown.map((topic) => grouped(ofTopic.get(topic), "group"));
   const at = (x, y) => cells[y].get(groups[x])[0];
-  const note = `Blue is above the mean of the groups, and red below. Up to ${MOST_TOPIC_ROWS} topics that set groups apart most are here.${groupsNote(shares)}`;
+  const note = `Blue is above the mean of the groups, and red below. Up to ${MOST_TOPIC_ROWS} topics that stand out most in a group are here.${groupsNote(shares)}`;
   figure(grid, "Topics by group", { note, wide: true, leastWidth: 380 + 14 * groups.length }, (width) =>
     heatmap(shown.flatMap((topic) => ofTopic.get(topic)), width, {
       across: groups,

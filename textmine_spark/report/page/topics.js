@@ -133,7 +133,7 @@ function drawChosenTopic(grid, { summary, top_documents }, topics) {
   show(topics.chosen);
   topics.follow(show);
   if (shares) {
-    topics.follow(figure(grid, "Its share by group", { note: "The groups that have most of it." }, (width) => {
+    topics.follow(figure(grid, "Its share by group", { note: `The groups that have most of it.${groupsNote(shares)}` }, (width) => {
       const rows = descending(topics.ofChosen(shares), (row) => row.share).slice(0, 14);
       return bars(rows, width, { name: (row) => row.group, value: (row) => row.share, axis: "mean share", format: "%", paint: () => colour(topics.chosen) });
     }));
