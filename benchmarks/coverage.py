@@ -20,7 +20,7 @@ from textmine_spark.findings.study import SHARES, STATUS, TOKENS, Shares
 from textmine_spark.options.findings import EffectOptions
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.status import OK
-from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.gibbs.sampler import Sampler
 from textmine_spark.topics.inference import Inference
 from textmine_spark.topics.weights import TopicWeights
 
@@ -71,7 +71,7 @@ def _trial(effect: float, has_works: bool, seed: int) -> tuple[np.ndarray, float
     words, offsets = words.astype(np.int32), np.arange(_DOCUMENTS + 1) * _TOKENS
     options = TopicOptions(k=_K, iterations=_SWEEPS, seed=seed)
     with resident(words, offsets, 1) as (executor, term_counts, threads):
-        weights = TopicWeights.largest_first(run_sampler(executor, term_counts, options, threads))
+        weights = TopicWeights.largest_first(Sampler(executor, term_counts, options, threads).run())
     topic = np.argmax([row @ phi[0, terms] / np.linalg.norm(row) for row in weights.rows()])
     shares = Inference(TermIndex(pa.array(terms)), weights).shares_of(words, offsets)
     return shares[:, topic], float(weights.alpha.sum())

@@ -12,7 +12,7 @@ from benchmarks import sampler_alone
 from benchmarks.corpora import WORK, Corpus
 from benchmarks.measure import THREADS
 from benchmarks.peers import ALPHA_SUM
-from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.gibbs.sampler import Sampler
 
 _K = 100
 _TOKENS_PER_FILE = 4_500_000
@@ -43,7 +43,9 @@ def _words_by_topic() -> tuple[np.ndarray, np.ndarray]:
     """Each topic's words, repeated by their counts, and where each topic starts."""
     words, offsets = Corpus("wikipedia_1m").numbered
     with sampler_alone.resident(words, offsets, THREADS) as (executor, term_counts, threads):
-        estimate = run_sampler(executor, term_counts, sampler_alone.fixed_priors(_K, iterations=40), threads)
+        estimate = Sampler(
+            executor, term_counts, sampler_alone.fixed_priors(_K, iterations=40), threads
+        ).run()
     counts = np.rint(estimate.weights.T / estimate.scale).astype(np.int64)
     words = np.repeat(np.tile(np.arange(len(term_counts), dtype=np.int32), _K), counts.ravel())
     return words, np.append(0, np.cumsum(counts.sum(axis=1)))

@@ -9,7 +9,7 @@ from benchmarks import sampler_alone
 from benchmarks.corpora import Corpus
 from benchmarks.measure import report
 from benchmarks.peers import tomotopy_lda
-from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.gibbs.sampler import Sampler
 
 
 @click.command()
@@ -24,7 +24,9 @@ def kernel(name: str, k: int, sweeps: int) -> None:
     for iterations in (2, sweeps):
         with sampler_alone.resident(*corpus.numbered, 1) as (executor, term_counts, threads):
             started = time.perf_counter()
-            run_sampler(executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads)
+            Sampler(
+                executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads
+            ).run()
             own = (time.perf_counter() - started) / draws * 1e9
     model = tomotopy_lda.loaded(corpus, k, seed=1)
     model.train(1, workers=1)

@@ -21,7 +21,7 @@ def main_job() -> None:
     corpus, out = Corpus("wikipedia_1m"), WORK / "main-job"
     runs = {}
     for name, launcher in _LAUNCHERS.items():
-        places = ["--input", SHARED / "data" / "wikipedia_1m", "--out", out]
+        places = ["--input", SHARED / "data" / "wikipedia_1m", "--out", out, "--force"]
         usage = run_command(*launcher, ROOT / "conf" / "wikipedia.yaml", *places)
         record = json.loads((out / "run.json").read_text())
         stages = {"start and stop": round(usage.seconds - record["seconds"], 1), **record["stages"]}

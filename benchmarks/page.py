@@ -30,7 +30,14 @@ def page() -> None:
     """The main job's report, and one of 1,000 topics and 5,000 groups with long names."""
     usual, crowded = WORK / "page", WORK / "crowded-page"
     usage = run_command(
-        BIN / "textmine", "run", ROOT / "conf/wikipedia.yaml", "--input", _WIKIPEDIA, "--out", usual
+        BIN / "textmine",
+        "run",
+        ROOT / "conf/wikipedia.yaml",
+        "--input",
+        _WIKIPEDIA,
+        "--out",
+        usual,
+        "--force",
     )
     steps = json.loads((usual / "run.json").read_text())["steps"]
     views = round(sum(step["stages"]["Choosing what to show"] for step in steps), 1)
@@ -42,7 +49,7 @@ def page() -> None:
     labels = {"A very long label of a topic " * 6: ["war"]}
     fit = {"step": "topics", "k": 1000, "iterations": 40, "seed_words": labels}
     grouped = [{"step": "compare", "model": "topics", "by": "name"}, {"step": "sentiment", "by": "name"}]
-    tm.run(spark, {"input": WORK / "crowded", "out": crowded, "steps": [fit, *grouped]})
+    tm.run(spark, {"input": WORK / "crowded", "out": crowded, "force": True, "steps": [fit, *grouped]})
     spark.stop()
     report("page", case="crowded", **_opened(crowded))
 

@@ -10,7 +10,7 @@ import click
 from benchmarks import sampler_alone
 from benchmarks.corpora import Corpus
 from benchmarks.measure import report
-from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.gibbs.sampler import Sampler
 
 
 def _seconds(name: str, k: int, sweeps: int, thread_count: int, together: Barrier) -> float:
@@ -20,7 +20,9 @@ def _seconds(name: str, k: int, sweeps: int, thread_count: int, together: Barrie
         with sampler_alone.resident(*corpus.numbered, thread_count) as (executor, term_counts, threads):
             together.wait()
             started = time.perf_counter()
-            run_sampler(executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads)
+            Sampler(
+                executor, term_counts, sampler_alone.fixed_priors(k, iterations=iterations), threads
+            ).run()
     return time.perf_counter() - started
 
 

@@ -37,7 +37,7 @@ def page() -> str:
     sections = [
         (
             "A pipeline",
-            "A step's command takes `out` and `master` too.",
+            "A step's command takes these too, but for `steps`, `tokenize` and `spark`.",
             PipelineOptions,
             (ReadOptions, PrepareOptions),
         ),

@@ -3,7 +3,7 @@
 Names load on first use, so that the command can check its settings before Spark and Numba are imported.
 """
 
-from textmine_spark.errors import InputError, SettingsError, TextmineError
+from textmine_spark.errors import InputError, RunError, SettingsError, TextmineError
 from textmine_spark.version import __version__
 lazy from textmine_spark.batch.runner import run
 lazy from textmine_spark.batch.session import start_spark
@@ -37,6 +37,7 @@ __all__ = [
     "ClassifierModel",
     "InputError",
     "LDAModel",
+    "RunError",
     "SettingsError",
     "TextmineError",
     "TfIdf",

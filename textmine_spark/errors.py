@@ -1,15 +1,27 @@
-"""Faults that the user can mend. The command prints them without a traceback and exits with 2."""
+"""Faults that the user can mend. The command prints them without a traceback and exits with their `status`."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class TextmineError(ValueError):
-    """The input or the settings are at fault."""
+    """The input or the settings are at fault, or else the run was kept from finishing."""
+
+    status = 2
 
 
 class InputError(TextmineError):
     """A corpus, model or output folder cannot be used as it is."""
+
+
+class NothingSelected(InputError):
+    """No row meets the condition."""
+
+
+class RunError(TextmineError):
+    """A disk is full, Java has ended or the output is busy. The same run may succeed later."""
+
+    status = 1
 
 
 class SettingsError(TextmineError):

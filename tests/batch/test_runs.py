@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 
 import textmine_spark as tm
 from tests.samples import tea_and_trees
-from textmine_spark.batch import runner
+from textmine_spark.batch import publishing
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -85,14 +85,14 @@ def test_case_15_a_failed_export_loses_neither_the_fit_nor_the_last_result(
     def job(k):
         return {"input": four, "out": tmp_path / "out", "steps": [{"step": "topics", "k": k}]}
 
-    def write_small_tables(table, staged, write=runner.write_staged):
+    def write_small_tables(table, staged, write=publishing.write_staged):
         if isinstance(table, DataFrame):
             raise OSError("The disk is full.")
         write(table, staged)
 
     tm.run(spark, job(2))
     with monkeypatch.context() as patch:
-        patch.setattr(runner, "write_staged", write_small_tables)
+        patch.setattr(publishing, "write_staged", write_small_tables)
         with pytest.raises(OSError, match="full"):
             tm.run(spark, job(3))
     assert tm.load_model(spark, tmp_path / "out/topics/rescued-model").k == 3

@@ -1,10 +1,13 @@
-"""Accounting for every document while a step's table is written."""
+"""Accounting for every document while a step's table is written, and the user's checks on that account."""
 
 from typing import Any
 
 from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
+from textmine_spark.batch.pipeline import Step
+from textmine_spark.errors import InputError
+from textmine_spark.options.runs import Checks
 from textmine_spark.status import OK, STATUSES
 
 
@@ -28,3 +31,24 @@ class Account:
             },
             **{name: sums[name] for name in self._summed if name in sums},
         }
+
+
+def unknown_share(account: dict[str, Any]) -> float | None:
+    tokens = account.get("known_tokens", 0) + account.get("unknown_tokens", 0)
+    return account["unknown_tokens"] / tokens if tokens else None
+
+
+def require_passed(checks: Checks, step: Step, account: dict[str, Any]) -> None:
+    if not (documents := account.get("documents")):
+        return
+    read, unknown = documents["read"], (step.kind == "apply" and unknown_share(account)) or 0
+    empty = (read - documents[OK]) / max(read, 1)
+    if read < (least := checks.min_documents or 0):
+        fault = f"read {read:,} documents, and min_documents is {least:,}"
+    elif (most := checks.max_empty_share) is not None and empty > most:
+        fault = f"has no result for {empty:.1%} of the documents, and max_empty_share is {most}"
+    elif (most := checks.max_unknown_share) is not None and unknown > most:
+        fault = f"does not know {unknown:.1%} of the tokens, and max_unknown_share is {most}"
+    else:
+        return
+    raise InputError(f"A check failed: the step '{step.name}' {fault}. Nothing of it is published.")

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from pydantic import Field
 
 from textmine_spark.batch.yaml_file import read_pipeline_file, with_variables
 from textmine_spark.errors import SettingsError, did_you_mean
-from textmine_spark.options.base import AnyCase, Location, OneOrMore, Options
-from textmine_spark.options.reading import Preparation, PrepareOptions, ReadOptions
+from textmine_spark.options.base import Options
+from textmine_spark.options.reading import Preparation, PrepareOptions
+from textmine_spark.options.runs import RunOptions
 from textmine_spark.options.sentiment import BUILT_IN, SentimentOptions
 from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.options.text import ColumnOptions, TokenizeOptions
@@ -20,21 +21,8 @@ from textmine_spark.sentiments.lexicon_files import read_lexicon
 from textmine_spark.text.list_files import read_named_lists, read_stop_list
 
 _MAKES_A_MODEL = ("topics", "choose-k", "label", "tf-idf", "classify", "embed")
-_MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s)://.+"
-
-
-class RunOptions(ReadOptions):
-    input: Annotated[tuple[Location, ...], OneOrMore, Field(min_length=1)]
-    """The corpus: files, folders or patterns, or `table:NAME` for a table of Spark's catalog."""
-
-    out: Location
-    """The folder for the results."""
-
-    master: str | None = None
-    """Spark's master. Default: spark-submit's, else `local[*]`."""
-
-    report: Annotated[Literal["full", "no-text", "none"], AnyCase] = "full"
-    """What `report.html` holds. `no-text` leaves out the documents' text, and `none` writes no report."""
+_FOR_EACH_DOCUMENT = ("ingest", "tokenize", "sentiment", "apply")
+_MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+"
 
 
 class PipelineOptions(PrepareOptions, RunOptions):
@@ -55,11 +43,22 @@ class Step:
     options: ColumnOptions
     preparation: Preparation
 
+    @property
+    def needs(self) -> list[str]:
+        """What may be the names of earlier steps whose model or table it reads."""
+        model, table = (getattr(self.options, option, None) or "" for option in ("model", "table"))
+        return [model, table.partition("/")[0]]
+
 
 @dataclass(frozen=True)
 class Pipeline:
     settings: PipelineOptions
     steps: list[Step]
+
+    @property
+    def named_columns(self) -> tuple[list[str | None], list[str | None]]:
+        """Each step's columns of text, and of ids."""
+        return [step.preparation.text for step in self.steps], [step.preparation.id for step in self.steps]
 
     @classmethod
     def from_file(cls, path: str | Path, variables: Mapping[str, Any]) -> Pipeline:
@@ -98,9 +97,26 @@ class Pipeline:
                     exclude_unset=True, exclude=set(ColumnOptions.model_fields)
                 )
                 columns = step.preparation.model_dump(exclude_unset=True, exclude={"language"})
+        if settings and settings.incremental:
+            faults += filter(None, map(_spans_partitions, filter(None, steps)))
         if faults or not settings:
             raise SettingsError(*dict.fromkeys(faults))
         return cls(settings, [step for step in steps if step])
+
+
+def _spans_partitions(step: Step) -> str | None:
+    """The fault of a step whose result for a document depends on other documents."""
+    if step.kind not in _FOR_EACH_DOCUMENT:
+        return (
+            f"The step '{step.name}' needs the whole corpus, so it cannot be incremental. Run it apart, and "
+            f"use its model here. Incremental steps are: {', '.join(_FOR_EACH_DOCUMENT)}."
+        )
+    options = step.options.model_dump() | step.preparation.model_dump()
+    options["phrases: auto"] = options.get("phrases") == ("auto",)
+    spanning = filter(options.get, ("join_by", "drop_duplicates", "by", "over", "top", "phrases: auto"))
+    if name := next(spanning, None):
+        return f"The step '{step.name}' cannot be incremental with '{name}', which spans partitions."
+    return None
 
 
 def step_kind(name: str) -> str | None:

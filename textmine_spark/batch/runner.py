@@ -1,33 +1,30 @@
 """Running a pipeline. A one-step command is a pipeline of one step."""
 
 import logging
-import time
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
+from pyspark.sql import SparkSession
 
-from textmine_spark.batch.accounts import Account
-from textmine_spark.batch.pipeline import Pipeline, Step
+from textmine_spark.batch.execution import Execution
+from textmine_spark.batch.incremental import IncrementalRun
+from textmine_spark.batch.pipeline import Pipeline
+from textmine_spark.batch.plan import plan
 from textmine_spark.batch.record import RunRecord, recording
-from textmine_spark.batch.results import LEFT_OUT, RESCUED_MODEL, Result
-from textmine_spark.batch.sources import Sources, StepInput
-from textmine_spark.batch.steps import STEPS, check_columns
-from textmine_spark.batch.viewing import not_fatal, store_views
+from textmine_spark.batch.steps import STEPS
+from textmine_spark.batch.viewing import not_fatal
 from textmine_spark.errors import InputError, TextmineError
 from textmine_spark.progress import stage
-from textmine_spark.reading.inputs import Input
+from textmine_spark.reading.inputs import Input, is_table
 from textmine_spark.report.building import FILE as REPORT
 from textmine_spark.report.building import has_own_report, refuse_foreign_report, write_report
-from textmine_spark.saved import load_model
-from textmine_spark.status import OK
-from textmine_spark.storage.paths import HadoopPath, literally, shown
-from textmine_spark.storage.published import publish, refuse_foreign_files, staging_in, withdraw, write_staged
-from textmine_spark.storage.task_faults import naming_faults_in_tasks
+from textmine_spark.storage.local import without_java
+from textmine_spark.storage.lock import locked
+from textmine_spark.storage.paths import HadoopPath
+from textmine_spark.storage.published import clear_staging, refuse_foreign_files
+from textmine_spark.storage.task_faults import naming_faults_in_tasks, naming_faults_of_machines
 
 log = logging.getLogger(__name__)
 
@@ -44,142 +41,96 @@ def run(spark: SparkSession, pipeline: str | Path | Mapping[str, Any], /, **vari
 
 
 def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
-    out = HadoopPath.of(spark, pipeline.settings.out)
-    record = RunRecord(out)
-    with recording(record.values):
-        source = Input(spark, pipeline.settings.input, pipeline.settings)
-    _check_output(out, source, pipeline)
-    record.values |= {"input": source.facts, "report": pipeline.settings.report}
-    try:
-        with naming_faults_in_tasks():
-            _run_steps(spark, pipeline, source, out, record)
+    out, opening = HadoopPath.of(spark, pipeline.settings.out), dict[str, Any]()
+    source = _found_input(pipeline, out, opening)
+    _check_output(out, pipeline)
+    if pipeline.settings.dry_run:
+        return _dry_run(pipeline, _raised(source), out)
+    with naming_faults_of_machines(out):
+        out.make_folder()
+    with naming_faults_of_machines(out), locked(without_java(out)) as lock:
+        record = RunRecord(out)
+        record.values |= opening | {"report": pipeline.settings.report}
+        try:
+            with naming_faults_of_machines(out), naming_faults_in_tasks():
+                record.values["input"] = _raised(source).facts
+                record.write()
+                clear_staging(out)
+                Execution(pipeline, _raised(source), out, record, lock).run()
+        except BaseException as error:
+            told = str(error) if isinstance(error, TextmineError) else type(error).__name__
+            record.values |= {"outcome": "failed", "error": told}
+            # What stopped the run may stop this too, and is the error to show.
+            with suppress(Exception):
+                lock.require_held()
+                record.write()
+                _report(out, record)
+            raise
         record.values["outcome"] = "done"
-    except BaseException as error:
-        record.values["error"] = str(error) if isinstance(error, TextmineError) else type(error).__name__
-        raise
-    finally:
+        lock.require_held()
         record.write()
-        _report(out, record.values)
+        _report(out, record)
     return record.values
 
 
-def _report(out: HadoopPath, record: dict[str, Any]) -> None:
-    """An earlier report stays only while all that it shows is still there."""
-    if not any(step["outcome"] == "done" for step in record["steps"]):
-        return
-    with not_fatal():
-        if has_own_report(out):
-            (out / REPORT).delete()
-        if record["report"] != "none":
-            with stage("Writing the report"):
-                write_report(out)
+def _found_input(pipeline: Pipeline, out: HadoopPath, opening: dict[str, Any]) -> Input | InputError:
+    """An input that cannot be found is a failed run too, which goes on record unless the output overlaps it."""
+    spark, settings = out.spark, pipeline.settings
+    _refuse_overlap(out, [HadoopPath.of(spark, own) for own in settings.input if not is_table(own)], pipeline)
+    try:
+        with recording(opening):
+            source = Input(spark, settings.input, settings)
+    except InputError as error:
+        return error
+    _refuse_overlap(out, source.roots, pipeline)
+    return source
 
 
-def _run_steps(
-    spark: SparkSession, pipeline: Pipeline, source: Input, out: HadoopPath, record: RunRecord
-) -> None:
-    with recording(record.values):
-        with stage("Opening the input"):
-            needs = [step.preparation for step in pipeline.steps]
-            texts, ids = [need.text for need in needs], [need.id for need in needs]
-            in_order = any(step.preparation.join_by or step.kind == "export" for step in pipeline.steps)
-            sources = Sources(
-                source.rows(texts, ids, in_order),
-                pipeline.settings.input[0],
-                [root.uri for root in source.roots],
-                out,
-            )
-        for number, step in enumerate(pipeline.steps):
-            earlier = [other.name for other in pipeline.steps[:number]]
-            if (model := getattr(step.options, "model", None)) and model not in (*earlier, *sources.models):
-                sources.models[model] = load_model(spark, model)
-            check_columns(StepInput(sources, step.preparation, step.name), step.options)
-    with closing(sources):
-        for step in pipeline.steps:
-            given = StepInput(sources, step.preparation, step.name)
-            settings = step.preparation.model_dump(mode="json", exclude_defaults=True)
-            settings |= step.options.model_dump(mode="json")
-            if settings.get("model"):
-                settings["model"] = shown(settings["model"])
-            entry: dict[str, Any] = {
-                "name": step.name,
-                "step": step.kind,
-                "outcome": "failed",
-                "settings": settings,
-            }
-            record.values["steps"].append(entry)
-            log.info("Step %s", step.name)
-            started = time.monotonic()
-            with recording(entry):
-                result = STEPS[step.kind].run(given, step.options)
-                entry |= {"prepared": given.facts} if given.facts else {}
-                entry |= _publish(step, result, out / step.name) | result.facts
-                entry |= _rules(given) | store_views(step, given, result, pipeline.settings.report)
-            entry |= {"outcome": "done", "seconds": round(time.monotonic() - started, 2)}
-            sources.steps_done.append(step.name)
-            if result.model:
-                sources.models[step.name] = result.model
+def _raised(source: Input | InputError) -> Input:
+    if isinstance(source, InputError):
+        raise source
+    return source
 
 
-def _rules(given: StepInput) -> dict[str, Any]:
-    """How the text was really cut, which a column of tokens or a model may have decided."""
-    if not (rules := given.used and given.used.source.rules):
-        return {}
-    return {"rules": rules.to_json() | {"stop_words": len(rules.stop_words), "phrases": len(rules.phrases)}}
-
-
-def _check_output(out: HadoopPath, source: Input, pipeline: Pipeline) -> None:
+def _refuse_overlap(out: HadoopPath, roots: list[HadoopPath], pipeline: Pipeline) -> None:
     """A later run would read its own results, or replace its own input."""
-    for root in source.roots:
-        written = [out / step.name for step in pipeline.steps]
-        if root.holds(out) or any(folder.holds(root) for folder in written):
+    for root in roots:
+        if root.holds(out) or any((out / step.name).holds(root) for step in pipeline.steps):
             raise InputError(f"The output {out} overlaps the input {root}. Choose another output folder.")
+
+
+def _check_output(out: HadoopPath, pipeline: Pipeline) -> None:
     for step in pipeline.steps:
         for name in STEPS[step.kind].folders:
             refuse_foreign_files(out / step.name / name)
     if pipeline.settings.report != "none":
         refuse_foreign_report(out)
-    out.make_folder()
 
 
-def _staged_documents(staging: HadoopPath) -> DataFrame:
-    return staging.spark.read.parquet(literally((staging / "documents").uri))
-
-
-def _publish(step: Step, result: Result, folder: HadoopPath) -> dict[str, Any]:
-    """Write every table before any replaces an earlier run's, so that a failure leaves those whole."""
-    tables, account = dict(result.tables), None
-    if LEFT_OUT in tables:
-        account = Account(cast(DataFrame, tables[LEFT_OUT]), result.summed)
-        tables[LEFT_OUT] = account.observed.where(F.col("status") != OK).select("id", "status")
-    elif isinstance(documents := tables.get("documents"), DataFrame):
-        account = Account(documents, result.summed)
-        tables["documents"] = account.observed
-    with staging_in(folder) as staging:
-        try:
-            for name, table in tables.items():
-                with stage(f"Writing {name}", None if isinstance(table, pa.Table) else folder.spark):
-                    write_staged(table, staging / name)
-            if not account and "documents" in tables:
-                account = Account(_staged_documents(staging).select("status", *result.summed), result.summed)
-                account.observed.write.format("noop").mode("append").save()
-            for name, derive in result.derived.items():
-                with stage(f"Writing {name}", folder.spark):
-                    tables[name] = derive(_staged_documents(staging))
-                    write_staged(tables[name], staging / name)
-        except BaseException:
-            if result.model:
-                result.model.to_stored().publish_to(folder / RESCUED_MODEL)
-                log.warning("A table failed, but the fitted model is saved at %s.", folder / RESCUED_MODEL)
-            raise
-        with stage("Publishing"):
-            if result.model:
-                result.model.to_stored().publish_to(folder / "model")
-            for name in tables:
-                publish(staging / name, folder / name)
-    published = [*tables, *["model"] * bool(result.model)]
-    for name in set(STEPS[step.kind].folders) - set(published):
-        withdraw(folder / name)
-    return (account.to_json() if account else {}) | {
-        "results": [f"{step.name}/{name}" for name in (*result.files, *published)]
+def _dry_run(pipeline: Pipeline, source: Input, out: HadoopPath) -> dict[str, Any]:
+    planned = plan(pipeline, source, out, record := RunRecord(out))
+    steps = {
+        own.step.name: {
+            "name": own.step.name,
+            "step": own.step.kind,
+            "runs": bool(own.reason),
+            "reason": own.reason,
+        }
+        for own in planned
     }
+    if pipeline.settings.incremental:
+        for name, increment in IncrementalRun(pipeline, planned, source, out).increments.items():
+            steps[name] |= {"partitions": increment.summary()}
+    return record.values | {"outcome": "dry run", "input": source.facts, "steps": list(steps.values())}
+
+
+def _report(out: HadoopPath, record: RunRecord) -> None:
+    """An earlier report stays only while all that it shows is still there."""
+    if not (record.has_replaced or record.values["outcome"] == "done"):
+        return
+    with not_fatal():
+        if has_own_report(out):
+            (out / REPORT).delete()
+        if record.values["report"] != "none":
+            with stage("Writing the report"):
+                write_report(without_java(out))

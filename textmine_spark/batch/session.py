@@ -14,9 +14,10 @@ from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession, is_remote
 
 from textmine_spark.errors import SettingsError
+from textmine_spark.storage.connect import NO_CONNECT
 
 # Java's launcher turns Spark's progress bar on, so it is told as well as the session.
 _NO_PROGRESS_BAR = {"spark.ui.showConsoleProgress": "false"}
@@ -48,6 +49,9 @@ _LOCAL_MASTER = {
 
 def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = None) -> SparkSession:
     """Return the active SparkSession, or start one. What spark-submit was told comes before `settings`."""
+    asks_for_connect = "SPARK_REMOTE" in os.environ or "spark.remote" in (settings or {})
+    if asks_for_connect or str(master).startswith("sc://") or is_remote():
+        raise SettingsError(NO_CONNECT)
     if session := SparkSession.getActiveSession():
         return session
     chosen = {

@@ -10,12 +10,14 @@ from textmine_spark.corpus.models import TokenModel
 from textmine_spark.corpus.token_source import TokenSource
 from textmine_spark.corpus.tokenize import settled
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
+from textmine_spark.findings.study import Study
 from textmine_spark.options.reading import Preparation, ReadOptions
 from textmine_spark.options.text import ColumnOptions, TokenOptions
 from textmine_spark.preparing.documents import Prepared, prepared
 from textmine_spark.preparing.selecting import selected
 from textmine_spark.reading.inputs import Input
 from textmine_spark.storage.paths import HadoopPath
+from textmine_spark.topics.gibbs.checkpoints import Checkpoints
 
 
 class Sources:
@@ -31,6 +33,10 @@ class Sources:
             self._made[key] = make()
         return self._made[key]
 
+    def forget_studies(self) -> None:
+        """Their shares are local checkpoints, which a lost executor takes with it."""
+        self._made = {key: made for key, made in self._made.items() if not isinstance(made, Study)}
+
     def close(self) -> None:
         for made in self._made.values():
             if isinstance(made, KeptTokens):
@@ -40,7 +46,10 @@ class Sources:
 class StepInput:
     """One step's view of the sources."""
 
-    def __init__(self, sources: Sources, preparation: Preparation, name: str) -> None:
+    def __init__(
+        self, sources: Sources, preparation: Preparation, name: str, checkpoints: Checkpoints | None = None
+    ) -> None:
+        self.checkpoints = checkpoints
         self.sources, self.preparation, self.folder = sources, preparation, sources.out / name
         # What the preparation did, once the step has asked for its documents.
         self.facts: dict[str, Any] = {}

@@ -147,5 +147,5 @@ STEPS = {
     "sentiment": Definition(_sentiment, ("documents", "words", "groups", "arcs")),
     **TOPIC_STEPS,
     **LEARNING_STEPS,
-    "apply": Definition(_apply, ("documents", LEFT_OUT)),
+    "apply": Definition(_apply, ("documents", LEFT_OUT, "drift")),
 }

@@ -13,7 +13,8 @@ from textmine_spark.findings.study import Findings, Shares, Study
 from textmine_spark.options import findings
 from textmine_spark.options.steps import TransformOptions
 from textmine_spark.options.topics import ChooseKOptions, TopicOptions
-from textmine_spark.storage.published import Table
+from textmine_spark.storage.models import model_folder
+from textmine_spark.storage.published import Table, read_manifest
 from textmine_spark.terms.counts import TOKEN_COUNTS
 from textmine_spark.topics.lda import fit_topics
 from textmine_spark.topics.model import LDAModel, labelled
@@ -39,12 +40,17 @@ def _fitted(model: LDAModel, tokens: KeptTokens) -> Result:
 
 
 def _topics(given: StepInput, options: TopicOptions) -> Result:
+    if options.start_from:
+        start = model_folder(given.folder.spark, options.start_from)
+        # A schedule's first run has no model of its own yet.
+        if given.folder.holds(start) and not read_manifest(start):
+            options = options.model_copy(update={"start_from": None})
     tokens = given.kept(given.tokens(options))
-    return _fitted(fit_topics(tokens, options), tokens)
+    return _fitted(fit_topics(tokens, options, given.checkpoints), tokens)
 
 
 def _choose_k(given: StepInput, options: ChooseKOptions) -> Result:
-    found, model = compare_ks(tokens := given.kept(given.tokens(options)), options)
+    found, model = compare_ks(tokens := given.kept(given.tokens(options)), options, given.checkpoints)
     result = _fitted(model, tokens)
     result.tables = {**found.tables, **result.tables}
     result.facts |= found.facts

@@ -73,13 +73,13 @@ def not_fatal() -> Iterator[None]:
 def store_views(step: Step, given: StepInput, result: Result, report: str) -> dict[str, Any]:
     """After the step's own tables are published. Returns what the run's record says of the views."""
     if report == "none":
-        _replace(given.folder, {})
+        replace_views(given.folder, {})
         return {}
     with stage("Choosing what to show", given.folder.spark):
         views: Views = {}
         with not_fatal():
             views = _views(step, given, result, report == "full")
-        _replace(given.folder, views)
+        replace_views(given.folder, views)
     return {"views": list(views), **_topic_model(step, given, result)}
 
 
@@ -98,7 +98,7 @@ def _views(step: Step, given: StepInput, result: Result, with_text: bool) -> Vie
     return {name: table for name, table in views.items() if len(table)}
 
 
-def _replace(folder: HadoopPath, views: Views) -> None:
+def replace_views(folder: HadoopPath, views: Views) -> None:
     for entry in (folder / VIEWS).entries():
         if entry.is_folder and entry.name not in views and read_manifest(folder / VIEWS / entry.name):
             withdraw(folder / VIEWS / entry.name)
@@ -114,6 +114,12 @@ def _topic_model(step: Step, given: StepInput, result: Result) -> dict[str, Any]
     model = next((own for own in (result.model, used) if isinstance(own, LDAModel)), None)
     if not model:
         return _of_stored_shares(given) if isinstance(step.options, ShareOptions) else {}
+    return topic_identity(model)
+
+
+def topic_identity(model: object) -> dict[str, Any]:
+    if not isinstance(model, LDAModel):
+        return {}
     labels = {str(topic): label for topic, label in enumerate(model.labels) if label}
     return {"topic_model": {"fingerprint": model.fingerprint, "labels": labels}}
 

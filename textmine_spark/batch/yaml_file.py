@@ -18,7 +18,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # Text from a web page has no-break spaces, which YAML does not take for layout.
 _PASTED_SPACES = re.compile(r"(?m)(^|[:,-])[ \xa0]+")
 _NULL_TAG = "tag:yaml.org,2002:null"
-_OVERRIDDEN = ("input", "out", "text", "id", "master")
+_OVERRIDDEN = ("input", "out", "text", "id", "master", "report", "force", "dry_run")
 
 
 def read_pipeline_file(path: str | Path, variables: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:

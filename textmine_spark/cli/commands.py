@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from textmine_spark.batch.pipeline import Pipeline, RunOptions, step_kind
+from textmine_spark.batch.pipeline import Pipeline, step_kind
 from textmine_spark.cli.flags import flag_for, given_values, split_leftovers
 from textmine_spark.errors import SettingsError, TextmineError, did_you_mean
 from textmine_spark.options.reading import PrepareOptions
+from textmine_spark.options.runs import RunOptions
 from textmine_spark.options.steps import STEP_OPTIONS
 from textmine_spark.version import __version__
 
@@ -49,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         click.version_option(__version__)(commands).main(arguments, "textmine")
     except TextmineError as error:
         click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        sys.exit(error.status)
 
 
 def _step_command(kind: str) -> click.Command:
@@ -75,6 +76,7 @@ def _run_command() -> click.Command:
             click.Option([f"--{name}"], help=f"Use this in place of the file's '{name}'.")
             for name in ("input", "out", "master", "report")
         ),
+        *(flag_for(name, RunOptions.model_fields[name]) for name in ("force", "dry_run")),
         _QUIET,
     ]
     return click.Command("run", None, _run_file, parameters, "Run the steps of a YAML pipeline.")

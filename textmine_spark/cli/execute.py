@@ -4,15 +4,16 @@ import logging
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from importlib import import_module
 
+from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
 from textmine_spark.batch.pipeline import Pipeline
 from textmine_spark.batch.session import start_spark
 from textmine_spark.cli.interrupts import interruptible
-from textmine_spark.cli.showing import show_run
+from textmine_spark.cli.showing import show_plan, show_run
 from textmine_spark.progress import console, stage
 from textmine_spark.storage.paths import HadoopPath
 
@@ -41,10 +42,14 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
         try:
             with nullcontext() if lent else interruptible(spark):
                 record = runner.result().run_pipeline(spark, pipeline)
-            if not quiet:
+            if pipeline.settings.dry_run:
+                show_plan(record)
+            elif not quiet:
                 show_run(HadoopPath.of(spark, pipeline.settings.out), record)
         finally:
             if not lent:
-                spark.stop()
+                # Java may have ended already, and the error says so.
+                with suppress(Py4JError, ConnectionError):
+                    spark.stop()
     finally:
         logger.removeHandler(lines)

@@ -1,4 +1,4 @@
-"""Ctrl-C that stops Spark's jobs and lets a run clean up.
+"""Ctrl-C, or a scheduler's request to end, that stops Spark's jobs and lets a run clean up.
 
 PySpark's own handler raises inside a call to Java, which breaks the connection that cleaning up needs.
 """
@@ -35,6 +35,7 @@ def interruptible(spark: SparkSession) -> Iterator[None]:
         Timer(_SECONDS_TO_RETRY, os.kill, (os.getpid(), signal.SIGINT)).start()
 
     signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
     try:
         yield
     except Exception:
@@ -43,3 +44,4 @@ def interruptible(spark: SparkSession) -> Iterator[None]:
         raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

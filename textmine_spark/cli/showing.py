@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from textmine_spark.corpus.columns import column
+from textmine_spark.errors import some_of
 from textmine_spark.storage.paths import HadoopPath
 
 _LINES_SHOWN, _GROUPS_SHOWN, _TERMS_SHOWN, _SUGGESTIONS_SHOWN = 100, 24, 10, 30
@@ -16,6 +17,9 @@ _CLEAR = 0.05
 
 def show_run(out: HadoopPath, record: dict[str, Any]) -> None:
     for step in record["steps"]:
+        if step.get("skipped"):
+            click.echo(f"\n{step['name']}: unchanged, at {out / step['name']}")
+            continue
         click.echo(f"\n{step['name']}: {_account(step['documents']) if 'documents' in step else 'done'}")
         for line in _findings(step, out / step["name"]):
             # A corpus could hold a terminal's control codes.
@@ -25,6 +29,20 @@ def show_run(out: HadoopPath, record: dict[str, Any]) -> None:
     click.echo(f"\nThe record of this run is {out / 'run.json'}")
     if record["report"] != "none":
         click.echo(f"The report is {out / 'report.html'}")
+
+
+def show_plan(record: dict[str, Any]) -> None:
+    for step in record["steps"]:
+        click.echo(
+            f"{step['name']}: " + (f"would run, since {step['reason']}" if step["runs"] else "unchanged")
+        )
+        if step["runs"] and "partitions" in step:
+            click.echo(f"  {_partitions(step['partitions'])}")
+
+
+def _partitions(told: dict[str, Any]) -> str:
+    named = (f"{kind}: {some_of(told[kind]) or 'none'}" for kind in ("changed", "removed"))
+    return f"Of {told['all']:,} partitions, {'; '.join(named)}."
 
 
 def _account(documents: dict[str, Any]) -> str:
@@ -42,6 +60,12 @@ def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
     def rows(name: str) -> list[dict[str, Any]]:
         return read_small_table(folder / name).to_pylist()
 
+    if "partitions" in step:
+        drift = (
+            f"{row['partition']}: {_measures(dict([*row.items()][2:]))}"
+            for row in step.get("drift", [])[-_GROUPS_SHOWN:]
+        )
+        return [_partitions(step["partitions"]), *drift]
     match step["step"]:
         case "topics" | "label":
             return _topics(rows("summary"))

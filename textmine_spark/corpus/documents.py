@@ -26,6 +26,7 @@ from textmine_spark.corpus.ids import check_ids, id_from_content, trust_ids
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.options.text import ColumnOptions
 from textmine_spark.status import NO_TEXT, OK
+from textmine_spark.storage.connect import refuse_connect
 
 STATUS = StructField("status", StringType(), metadata={REPLACEABLE: True})
 
@@ -52,6 +53,7 @@ def as_documents(frame: DataFrame, options: ColumnOptions) -> DataFrame:
 
 
 def require_frame(frame: object) -> None:
+    refuse_connect(frame)
     if not isinstance(frame, DataFrame):
         raise InputError(
             f"Expected a Spark DataFrame, not {type(frame).__name__}. Use read_corpus for files."

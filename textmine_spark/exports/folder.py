@@ -1,5 +1,6 @@
 """An export's files, which the driver writes a batch of rows at a time."""
 
+import json
 import re
 import uuid
 from collections.abc import Callable, Iterator
@@ -11,11 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 
+from textmine_spark.errors import InputError
 from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.storage.published import staging_in
 from textmine_spark.text.buffers import string_buffers
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE, _WRITTEN = 4096, ".textmine-exports.json"
 
 # Gives the rows' batches, in order, with the named columns.
 Spooled = Callable[..., Iterator[pa.RecordBatch]]
@@ -50,13 +52,29 @@ def exporting_to(target: HadoopPath) -> Iterator[Folder]:
     """No file replaces an earlier one until all are written."""
     with staging_in(target) as staging:
         yield (folder := Folder(staging))
-        for entry in target.entries():
-            if re.fullmatch(folder.outdates, entry.name):
-                target.at(entry.uri).delete()
-        for name in folder.names:
-            target.at((target / name).uri.rpartition("/")[0]).make_folder()
-            (target / name).delete()
-            (staging / name).move_to(target / name)
+        _replace_own(target, staging, folder)
+
+
+def _replace_own(target: HadoopPath, staging: HadoopPath, folder: Folder) -> None:
+    """A list beside the files has the sizes that we gave them. Any other file is the user's, or edited."""
+    sizes = ((target / _WRITTEN).read_json() or {}) if (target / _WRITTEN).exists() else {}
+    outdated = [entry.name for entry in target.entries() if re.fullmatch(folder.outdates, entry.name)]
+    present = {
+        name: (target / name).matches()[0].size
+        for name in (*folder.names, *outdated)
+        if (target / name).exists()
+    }
+    own = [name for name, size in present.items() if size in sizes.get(name, ())]
+    if foreign := [name for name in folder.names if name in present and name not in own]:
+        raise InputError(f"{target / foreign[0]} was not written by textmine, or was edited since. Move it.")
+    for name in folder.names:
+        sizes[name] = [(staging / name).matches()[0].size, *([present[name]] if name in present else [])]
+    (target / _WRITTEN).replace_with(json.dumps(sizes))
+    for name in own:
+        (target / name).delete()
+    for name in folder.names:
+        target.at((target / name).uri.rpartition("/")[0]).make_folder()
+        (staging / name).move_to(target / name)
 
 
 def as_lines(separator: str, *columns: pa.Array | str, ending: str = "\n") -> memoryview:

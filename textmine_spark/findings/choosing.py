@@ -13,6 +13,7 @@ from textmine_spark.findings.goodness import dispersion, perplexity
 from textmine_spark.findings.study import Findings, Study
 from textmine_spark.findings.top_terms import exclusivities
 from textmine_spark.options.topics import ChooseKOptions
+from textmine_spark.topics.gibbs.checkpoints import Checkpoints
 from textmine_spark.topics.lda import Training
 from textmine_spark.topics.model import LDAModel
 
@@ -36,14 +37,16 @@ _SCHEMA = pa.schema(
 _BETTER = {"perplexity": "lower", "coherence": "higher", "exclusivity": "higher", "dispersion": "nearer 1"}
 
 
-def compare_ks(tokens: KeptTokens, options: ChooseKOptions) -> tuple[Findings, LDAModel]:
+def compare_ks(
+    tokens: KeptTokens, options: ChooseKOptions, checkpoints: Checkpoints | None = None
+) -> tuple[Findings, LDAModel]:
     """The scores, and the recommended model."""
     share = options.hold_out or min(_USUAL_SHARE, _ENOUGH_DOCUMENTS / max(tokens.documents_with_tokens, 1))
     fits = [options.for_k(k, share) for k in sorted(set(options.k))]
     training, models, rows = Training(tokens, fits[-1]), {}, []
     for fit in fits:
         log.info("Fitting %d topics", fit.k)
-        models[fit.k] = model = training.fit(fit)
+        models[fit.k] = model = training.fit(fit, checkpoints)
         study = Study(model, tokens)
         held_out, scored = perplexity(study, share)
         if scored < _LEAST_TOKENS:

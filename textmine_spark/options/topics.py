@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from textmine_spark.options.base import AnyCase, Listed, PathAllowed, Seed
+from textmine_spark.options.base import AnyCase, Listed, Location, PathAllowed, Seed
 from textmine_spark.options.terms import VocabularyOptions
 from textmine_spark.options.text import TokenOptions
 
@@ -63,6 +63,9 @@ class TopicOptions(VocabularyOptions, TokenOptions):
     seed_weight: float = Field(1, gt=0, le=100)
     """A seed word's prior count in its topic, as a multiple of its count in the corpus."""
 
+    start_from: Location | None = None
+    """An earlier model's folder. The fit starts from its topics, which keep their numbers and labels."""
+
     hold_out: float | None = Field(None, gt=0, le=0.5)
     """Keep this share of the text from the fit, so that `judge` can measure perplexity. Default: none, but
     for `choose-k` a tenth, and at most about 20,000 documents."""
@@ -95,6 +98,8 @@ class TopicOptions(VocabularyOptions, TokenOptions):
             raise ValueError("optimizer belongs to the engine 'mllib'. Set that engine too.")
         if self.engine == "mllib" and (self.executor != "auto" or self.threads or self.seed_words):
             raise ValueError("executor, threads and seed_words belong to the engine 'gibbs'.")
+        if self.start_from and (self.engine == "mllib" or self.seed_words or isinstance(self.k, tuple)):
+            raise ValueError("start_from goes with neither the engine 'mllib', seed_words nor choose-k.")
         if self.optimizer == "em" and len(set(self.alpha)) > 1:
             raise ValueError("MLlib's EM needs the same alpha for every topic.")
         return self

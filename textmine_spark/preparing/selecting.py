@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from textmine_spark.corpus.columns import PATH, ROW, column, holds_tokens, look_up
 from textmine_spark.corpus.documents import as_input, text_field
-from textmine_spark.errors import InputError, SettingsError, some_of
+from textmine_spark.errors import NothingSelected, SettingsError, some_of
 from textmine_spark.options.text import ColumnOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
@@ -32,7 +32,7 @@ def selected(rows: DataFrame, condition: str, facts: dict[str, Any]) -> DataFram
         names = some_of((name for name in rows.columns if name not in (PATH, ROW)), 50)
         raise SettingsError(f"Option 'where': {first_line(error)} The columns are: {names}.") from None
     if not kept:
-        raise InputError(f"None of the {read:,} rows meets the condition: {condition}")
+        raise NothingSelected(f"None of the {read:,} rows meets the condition: {condition}")
     facts["where"] = {"rows": read, "kept": kept}
     nulls = f" For {unknown:,} of the others it is null." * bool(unknown)
     log.warning("The condition keeps %s of the %s rows.%s", f"{kept:,}", f"{read:,}", nulls)

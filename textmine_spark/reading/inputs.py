@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from copy import copy
+from dataclasses import replace
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +23,14 @@ from textmine_spark.reading.parquet import read_parquet
 from textmine_spark.reading.parsed_files import read_parsed
 from textmine_spark.reading.parsing import Parser
 from textmine_spark.reading.path_columns import PathColumns
-from textmine_spark.storage.paths import HadoopPath, shown
+from textmine_spark.storage.paths import Entry, HadoopPath, shown
 from textmine_spark.storage.task_faults import first_line
 
 _TABLE = re.compile(r"table:(?!/)(.+)")
+
+
+def is_table(location: str) -> bool:
+    return bool(_TABLE.fullmatch(location))
 
 
 class Input:
@@ -32,15 +38,15 @@ class Input:
 
     def __init__(self, spark: SparkSession, locations: Sequence[str | Path], options: ReadOptions) -> None:
         self._spark, self._options = spark, options
-        self._metadata = None
+        self.metadata = None
         if options.metadata:
-            self._metadata = Input(spark, [options.metadata], _for_metadata(options, locations))
+            self.metadata = Input(spark, [options.metadata], _for_metadata(options, locations))
         self._tables = [named[1] for location in locations if (named := _TABLE.fullmatch(str(location)))]
         if self._tables and (len(self._tables) < len(locations) or options.path_pattern):
             raise InputError(
                 "A table of the catalog has no paths, so it goes with no file and no path pattern."
             )
-        apart = [file.uri for file in self._metadata.found.files] if self._metadata else []
+        apart = [file.uri for file in self.metadata.found.files] if self.metadata else []
         self.found: CorpusFiles = (
             CorpusFiles("table") if self._tables else find_files(spark, locations, options.format, apart)
         )
@@ -54,7 +60,17 @@ class Input:
 
     @property
     def roots(self) -> list[HadoopPath]:
-        return self.found.roots + (self._metadata.roots if self._metadata else [])
+        return self.found.roots + (self.metadata.roots if self.metadata else [])
+
+    def only(self, files: list[Entry]) -> Input:
+        """Some of the files. The columns from their paths have the types that those of all give."""
+        some = copy(self)
+        some.found, some.facts, some._from_paths = replace(self.found, files=files), {}, self._from_paths
+        return some
+
+    @cached_property
+    def _from_paths(self) -> PathColumns:
+        return PathColumns.of(self.found, self._options)
 
     def rows(
         self, texts: Iterable[str | None], ids: Iterable[str | None], in_order: bool = False
@@ -69,7 +85,7 @@ class Input:
         if self._tables:
             rows = reduce(lambda some, more: some.unionByName(more, True), map(self._table, self._tables))
         else:
-            from_paths = PathColumns.of(found, options)
+            from_paths = self._from_paths
             with_places = in_order or bool(from_paths)
             if found.format == "parquet":
                 rows = read_parquet(self._spark, [file.uri for file in found.files], with_places)
@@ -78,15 +94,15 @@ class Input:
                 rows = read_parsed(self._spark, found, parser, self.facts)
             rows = from_paths.added_to(rows).drop(*[] if in_order else [PATH, ROW]) if from_paths else rows
         of_files = found.format in ("text", "lines")
-        if self._metadata:
+        if self.metadata:
             names = (options.metadata_key or "").split("=")
             keys = names[-1:] if options.metadata_key else FILE_COLUMNS if of_files else ["id"]
             own = look_up(rows.columns, names[0])
             # A key that has a type must get it on both sides, or 31.01.2024 would not meet itself.
             is_typed = own and not isinstance(rows.schema[own].dataType, StringType)
-            self.facts["metadata"] = self._metadata.facts
-            table = self._metadata._read(keys, [] if is_typed else keys, in_order=False)
-            rows = with_metadata(rows, table, options.metadata_key, of_files, self._metadata.facts)
+            self.facts["metadata"] = self.metadata.facts
+            table = self.metadata._read(keys, [] if is_typed else keys, in_order=False)
+            rows = with_metadata(rows, table, options.metadata_key, of_files, self.metadata.facts)
         if of_files and not look_up(rows.columns, "id"):
             path = F.col("file") if found.format == "text" else F.concat_ws(":", "file", "line")
             rows = rows.select(path.alias("id"), "*")

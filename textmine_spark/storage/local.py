@@ -1,14 +1,14 @@
-"""Local paths that serve as Hadoop's do, for reading results without Spark."""
+"""Local paths that serve as Hadoop's do, where Java need not be running."""
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from textmine_spark.errors import InputError
-from textmine_spark.storage.paths import Entry, HadoopPath
+from textmine_spark.errors import RunError
+from textmine_spark.storage.paths import Entry, HadoopPath, local_entries, local_path
 
 
 @dataclass
@@ -21,13 +21,17 @@ class LocalPath:
     def __str__(self) -> str:
         return str(self.path)
 
+    def with_ending(self, ending: str) -> LocalPath:
+        return LocalPath(self.path.with_name(self.path.name + ending))
+
     def exists(self) -> bool:
         return self.path.exists()
 
     def entries(self) -> list[Entry]:
-        return [
-            Entry(own.as_posix(), own.is_dir(), own.stat().st_size) for own in sorted(self.path.glob("*"))
-        ]
+        return local_entries(self.path, self.path.as_posix()) if self.path.is_dir() else []
+
+    def delete(self) -> None:
+        self.path.unlink(missing_ok=True)
 
     @contextmanager
     def reading(self) -> Iterator[Path]:
@@ -41,11 +45,18 @@ class LocalPath:
             return None
 
     def replace_with(self, text: str) -> None:
+        draft = self.with_ending(".new").path
         try:
-            (draft := self.path.with_name(f"{self.path.name}.new")).write_text(text, "utf-8", "replace")
+            draft.write_text(text, "utf-8", "replace")
             draft.replace(self.path)
         except OSError as error:
-            raise InputError(f"Cannot write {self}: {error.strerror}.") from None
+            with suppress(OSError):
+                draft.unlink()
+            raise RunError(f"Cannot write {self}: {error.strerror}.") from None
 
 
 type AnyPath = HadoopPath | LocalPath
+
+
+def without_java(path: HadoopPath) -> AnyPath:
+    return LocalPath(local) if (local := local_path(path.uri)) else path

@@ -13,15 +13,22 @@ from pyspark.sql import SparkSession
 from textmine_spark.errors import InputError
 from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.storage.published import (
-    publish,
+    Publication,
     read_manifest,
     read_small_table,
     require_format,
+    sealed,
     staging_in,
     write_staged,
 )
 
 FORMAT = 1
+
+
+def model_folder(spark: SparkSession, path: str | Path) -> HadoopPath:
+    """`path` is a model's folder, or that of the step which made it."""
+    folder = HadoopPath.of(spark, path)
+    return folder / "model" if (folder / "model").exists() else folder
 
 
 @dataclass
@@ -32,15 +39,15 @@ class Stored:
 
     def publish_to(self, folder: HadoopPath) -> None:
         with staging_in(folder) as staged:
-            write_staged(self.terms, staged)
-            publish(staged, folder, model={"kind": self.kind, "format": FORMAT, **self.details})
+            self.sealed(staged, folder).commit()
+
+    def sealed(self, staged: HadoopPath, folder: HadoopPath) -> Publication:
+        write_staged(self.terms, staged)
+        return sealed(staged, folder, model={"kind": self.kind, "format": FORMAT, **self.details})
 
     @classmethod
     def read(cls, spark: SparkSession, path: str | Path) -> Self:
-        """`path` is a model's folder, or that of the step which made it."""
-        folder = HadoopPath.of(spark, path)
-        if (folder / "model").exists():
-            folder /= "model"
+        folder = model_folder(spark, path)
         manifest = read_manifest(folder)
         if not manifest or "model" not in manifest:
             raise InputError(

@@ -14,6 +14,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from textmine_spark.errors import InputError
+from textmine_spark.storage.connect import refuse_connect
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Entry:
     uri: str
     is_folder: bool
     size: int
+    # In seconds since 1970.
+    modified: float = 0
 
     @property
     def name(self) -> str:
@@ -34,6 +37,7 @@ class HadoopPath:
     @classmethod
     def of(cls, spark: SparkSession, location: str | Path) -> Self:
         """A path without a scheme is on the default file system, as it is for Spark."""
+        refuse_connect(spark)
         location, settings = str(location), spark._jsparkSession.sessionState().newHadoopConf()
         if not re.match(r"[A-Za-z][\w+.-]+:/", location) and settings.get("fs.defaultFS").startswith("file:"):
             location = f"file:{Path(location).expanduser().resolve()}"
@@ -54,6 +58,9 @@ class HadoopPath:
     def at(self, uri: str) -> HadoopPath:
         """Another path on the same file system."""
         return HadoopPath(self.spark, uri, self._files)
+
+    def with_ending(self, ending: str) -> HadoopPath:
+        return self.at(self.uri + ending)
 
     @property
     def _java(self) -> Any:
@@ -76,7 +83,7 @@ class HadoopPath:
     def entries(self) -> list[Entry]:
         """What the folder holds; nothing if it does not exist."""
         if (folder := local_path(self.uri)) and folder.is_dir():
-            return _local_entries(folder, self.uri.rstrip("/"))
+            return local_entries(folder, self.uri.rstrip("/"))
         with _explained("list", self.uri):
             listed = map(_entry, self._files.listStatus(self._java)) if self.exists() else []
             return sorted(listed, key=lambda entry: entry.uri)
@@ -117,7 +124,7 @@ class HadoopPath:
 
     def replace_with(self, text: str) -> None:
         """A file that a crash cut short would look like somebody else's."""
-        with (draft := self.at(f"{self.uri}.new")).writing() as file:
+        with (draft := self.with_ending(".new")).writing() as file:
             file.write_text(text, "utf-8", "replace")
         if not local_path(self.uri):
             self.delete()
@@ -143,18 +150,39 @@ def shown(uri: str) -> str:
     return re.sub(r"^file:(//)?|(?<=://)[^/@:]*:[^/@]*@|\?[^/]*=.*", "", uri)
 
 
+def without_secrets(text: str) -> str:
+    """Any text, without the passwords and signed queries of the addresses in it."""
+    return re.sub(
+        r"(://[^\s\"'?\\]*)\?[^\s\"'/\\]*=[^\s\"'\\]*",
+        r"\1",
+        re.sub(r"(?<=://)[^/@:\s\"]*:[^/@\s\"]*@", "", text),
+    )
+
+
 def local_path(uri: str) -> Path | None:
     """Python reaches a local file a hundred times as fast as Py4J does."""
     return Path(path) if (path := uri.removeprefix("file:")) != uri and os.name == "posix" else None
 
 
-def _local_entries(folder: Path, uri: str) -> list[Entry]:
+def local_entries(folder: Path, uri: str) -> list[Entry]:
     try:
         with os.scandir(folder) as listed:
-            entries = [Entry(f"{uri}/{item.name}", item.is_dir(), item.stat().st_size) for item in listed]
+            entries = [_local_entry(f"{uri}/{item.name}", item) for item in listed]
     except OSError as error:
         raise InputError(f"Cannot list {error.filename}: {error.strerror}.") from None
-    return sorted(entries, key=lambda entry: entry.uri)
+    return sorted(filter(None, entries), key=lambda entry: entry.uri)
+
+
+def _local_entry(uri: str, item: os.DirEntry) -> Entry | None:
+    """None if it has just been deleted."""
+    try:
+        status = item.stat()
+    except FileNotFoundError:
+        if item.is_symlink():
+            raise
+        return None
+    # To the millisecond, as Hadoop has it.
+    return Entry(uri, item.is_dir(), status.st_size, status.st_mtime_ns // 10**6 / 1000)
 
 
 def literally(uri: str) -> str:
@@ -168,7 +196,12 @@ def _java_class(spark: SparkSession) -> Any:
 
 
 def _entry(status: Any) -> Entry:
-    return Entry(status.getPath().toString(), status.isDirectory(), status.getLen())
+    return Entry(
+        status.getPath().toString(),
+        status.isDirectory(),
+        status.getLen(),
+        status.getModificationTime() / 1000,
+    )
 
 
 @contextmanager

@@ -7,9 +7,9 @@ gets a whole result whenever `_SUCCESS` is there. No step renames a folder, whic
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,6 +26,7 @@ FORMAT = 1
 type Table = DataFrame | Computed | pa.Table
 
 _PART = re.compile(r"part-\d+-textmine-[0-9a-f]{32}\.parquet")
+_STAGING = re.compile(r"_staging-[0-9a-f]{32}")
 _MANIFEST = re.compile(r"_manifest-(\d+)\.json")
 
 
@@ -37,7 +38,18 @@ def staging_in(folder: HadoopPath) -> Iterator[HadoopPath]:
     try:
         yield staging
     finally:
-        staging.delete(recursive=True)
+        # The next run clears what cannot be deleted now.
+        with suppress(Exception):
+            staging.delete(recursive=True)
+
+
+def clear_staging(out: HadoopPath) -> None:
+    """What dead runs left in an output's steps. Only the holder of its lock may call this."""
+    for step in (out / entry.name for entry in out.entries() if entry.is_folder):
+        for folder in (step, step / "rescued-model"):
+            with suppress(InputError):
+                for entry in (entry for entry in folder.entries() if _STAGING.fullmatch(entry.name)):
+                    (folder / entry.name).delete(recursive=True)
 
 
 def write_staged(table: Table, staged: HadoopPath) -> None:
@@ -65,27 +77,64 @@ def refuse_foreign_files(folder: HadoopPath) -> None:
         )
 
 
+class Publication:
+    """A folder's next result. Once it is sealed, publishing it takes no more room on the disk."""
+
+    def __init__(self, folder: HadoopPath) -> None:
+        self._folder, self._mark = folder, uuid.uuid4().hex
+        self._new: dict[str, HadoopPath] = {}
+        self._kept: list[str] = []
+
+    def add(self, staged: HadoopPath) -> list[str]:
+        """Returns the names that the staged files will have."""
+        parts = [staged.at(entry.uri) for entry in staged.entries() if entry.name.startswith("part-")]
+        named = {
+            f"part-{place:05}-textmine-{self._mark}.parquet": part
+            for place, part in enumerate(parts, len(self._new))
+        }
+        self._new |= named
+        return list(named)
+
+    def keep(self, names: list[str]) -> list[str]:
+        self._kept += names
+        return names
+
+    def seal(self, scratch: HadoopPath, **details: Any) -> Self:
+        refuse_foreign_files(self._folder)
+        self._folder.make_folder()
+        self._manifest, self._success = scratch / "_next-manifest", scratch / "_next-success"
+        files = [*self._kept, *self._new]
+        self._manifest.write_json({"format": FORMAT, "version": __version__, "files": files, **details})
+        with self._success.writing() as file:
+            file.touch()
+        return self
+
+    def commit(self) -> None:
+        """This also clears what an interrupted one left."""
+        folder = self._folder
+        present = [entry.name for entry in folder.entries()]
+        (folder / "_SUCCESS").delete()
+        for name, part in self._new.items():
+            part.move_to(folder / name)
+        self._manifest.move_to(folder / f"_manifest-{1 + max(_manifest_numbers(present), default=0)}.json")
+        _delete_own(folder, sorted({*present} - {*self._kept}))
+        self._success.move_to(folder / "_SUCCESS")
+
+
+def sealed(staged: HadoopPath, folder: HadoopPath, **details: Any) -> Publication:
+    (publication := Publication(folder)).add(staged)
+    return publication.seal(staged, **details)
+
+
 def publish(staged: HadoopPath, folder: HadoopPath, **details: Any) -> None:
-    """Make the staged files the folder's result. This also clears what an interrupted publish left."""
-    refuse_foreign_files(folder)
-    folder.make_folder()
-    replaced = [entry.name for entry in folder.entries()]
-    number = 1 + max(_manifest_numbers(replaced), default=0)
-    parts, mark = [entry for entry in staged.entries() if entry.name.startswith("part-")], uuid.uuid4().hex
-    names = [f"part-{place:05}-textmine-{mark}.parquet" for place in range(len(parts))]
-    (folder / "_SUCCESS").delete()
-    for part, name in zip(parts, names, strict=True):
-        staged.at(part.uri).move_to(folder / name)
-    manifest = {"format": FORMAT, "version": __version__, "files": names, **details}
-    (folder / f"_manifest-{number}.json").write_json(manifest)
-    _delete_own(folder, replaced)
-    with (folder / "_SUCCESS").writing() as file:
-        file.touch()
+    """Make the staged files the folder's result."""
+    sealed(staged, folder, **details).commit()
 
 
 def withdraw(folder: HadoopPath) -> None:
     """Take away a result that its step no longer makes."""
-    if names := [entry.name for entry in folder.entries()]:
+    names = [entry.name for entry in folder.entries()]
+    if any(_PART.fullmatch(name) or _MANIFEST.fullmatch(name) for name in names):
         (folder / "_SUCCESS").delete()
         _delete_own(folder, names)
 

@@ -12,7 +12,8 @@ PRODUCT = "textmine-spark"
 
 def read_record(file: AnyPath) -> dict[str, Any] | None:
     if not file.exists():
-        return None
+        # Where a file cannot be replaced in one step, a crash may leave only its successor.
+        return draft.read_json() if (draft := file.with_ending(".new")).exists() else None
     if not isinstance(record := file.read_json(), dict) or record.get("product") != PRODUCT:
         with file.reading() as copy:
             if not copy.stat().st_size:

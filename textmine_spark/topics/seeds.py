@@ -49,15 +49,15 @@ class SeedCounts:
     """A prior on a cell of the word-topic table is a count that no token takes away."""
 
     def __init__(self, seeds: Seeds, term_counts: np.ndarray, k: int) -> None:
-        self._lists, self._k, self._topics = seeds.words, k, np.arange(len(seeds.words))
+        self._lists, self._k, self.topics = seeds.words, k, np.arange(len(seeds.words))
         self._words = np.concatenate([np.empty(0, np.int64), *seeds.words])
-        self._labels = np.repeat(self._topics, [len(own) for own in seeds.words] or 0)
+        self._labels = np.repeat(self.topics, [len(own) for own in seeds.words] or 0)
         # A fixed size would drown in a large corpus.
         self._sizes = np.ceil(seeds.weight * term_counts[self._words]).astype(np.int64)
         self.room = term_counts + np.bincount(self._words, self._sizes, len(term_counts)).astype(np.int64)
 
     def add_to(self, cells: np.ndarray, times: int = 1) -> None:
-        cells[self._words, self._topics[self._labels]] += self._sizes * times
+        cells[self._words, self.topics[self._labels]] += self._sizes * times
 
     def follow(self, cells: np.ndarray) -> None:
         """Move to the topics that hold most of the seed words. A large theme can crowd them out of theirs."""
@@ -67,10 +67,10 @@ class SeedCounts:
 
             self.add_to(cells, -1)
             held = [cells[words, : self._k].sum(axis=0) for words in self._lists]
-            self._topics = linear_sum_assignment(held, maximize=True)[1]
+            self.topics = linear_sum_assignment(held, maximize=True)[1]
             self.add_to(cells)
 
     @property
     def first(self) -> slice | list[int]:
         """The topics, with the seeded ones first."""
-        return list(dict.fromkeys([*self._topics, *range(self._k)])) if self._lists else slice(self._k)
+        return list(dict.fromkeys([*self.topics, *range(self._k)])) if self._lists else slice(self._k)

@@ -75,3 +75,16 @@ function drawHits(grid, { views: { hits } }) {
   const made = card(grid, "Hits", { wide: true, rows: hits }, controls(chooser("Query", selfNamed(ofQuery.keys()), show)), list);
   show(hits[0].query);
 }
+
+function drawDrift(grid, { views: { drift } }) {
+  if (!drift) return;
+  const measures = { unknown_share: "Unknown words", perplexity: "Perplexity", shift: "Shift in the topics' shares" };
+  const ticks = [...drift.keys()].filter((place) => place % Math.ceil(drift.length / 4) === 0);
+  for (const [y, title] of Object.entries(measures).filter(([name]) => drift.some((row) => row[name] != null))) {
+    figure(grid, title, {}, () => {
+      const chart = lines(drift.map((row, place) => ({ ...row, place })), { x: "place", y, xAxis: "partition", yAxis: spaced(y), format: y !== "perplexity" && "%" });
+      Object.assign(chart.layout.xaxis, { tickvals: ticks, ticktext: ticks.map((place) => plain(shortened(drift[place].partition, 20))) });
+      return { ...chart, rows: drift };
+    });
+  }
+}

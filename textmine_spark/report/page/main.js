@@ -19,6 +19,7 @@ const SECTIONS = {
   compare: ["Each group is the mean of its documents' topic shares.", drawComparison],
   classify: ["The scores come from documents that the model did not learn from. They are good only as far as they beat the baseline.", drawClassifier],
   embed: ["Terms lie close when they are used in alike contexts, as opposites often are too.", drawVectors],
+  apply: ["A saved model was applied. In an incremental run, rising lines mean that new text is drifting from what it was fitted on.", drawDrift],
   search: ["The best hit is first. Scores compare only within one query.", drawHits],
 };
 
@@ -32,7 +33,7 @@ function drawReport(steps) {
     const grid = section.querySelector(".grid");
     section.querySelector(".guide").textContent = guide;
     draw?.(grid, step, models.get(step.topic_model?.fingerprint ?? step));
-    if (draw && !grid.children.length) grid.append(element("p", { className: "quiet" }, "This step stored nothing to show."));
+    if (draw && step.step !== "apply" && !grid.children.length) grid.append(element("p", { className: "quiet" }, "This step stored nothing to show."));
   }
   const followLink = () => {
     for (const topics of models.values()) {

@@ -1,6 +1,6 @@
 """The table for few topics: a cell for every word and topic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,12 @@ class DenseTable(Table):
         return lambda rows, totals: fill_table_ahead(
             counts[rows], earlier[rows], np.float32(momentum), self.beta, self.cells[rows], totals
         )
+
+    def memory(self) -> dict[str, np.ndarray]:
+        return {} if self._earlier is None else {"earlier": self._earlier}
+
+    def recall(self, memory: Mapping[str, np.ndarray]) -> None:
+        self._earlier = memory.get("earlier")
 
     def _draw(self, block: Block, topics: np.ndarray, sweep: int, moves: np.ndarray) -> tuple[int, int]:
         return gibbs.sample_documents(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +13,13 @@ from textmine_spark.corpus.tokens import KEY, Batches, Tokens
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.packing import one_row
+from textmine_spark.storage.paths import literally
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.estimate import Estimate
+from textmine_spark.topics.gibbs.checkpoints import Checkpoints
 from textmine_spark.topics.gibbs.partitioned import PartitionedExecutor, fetch_blocks
 from textmine_spark.topics.gibbs.resident import ResidentExecutor
-from textmine_spark.topics.gibbs.sampler import run_sampler
+from textmine_spark.topics.gibbs.sampler import Sampler
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
 from textmine_spark.topics.gibbs.warm_start import candidates, sample_one_in, warm_start
@@ -31,32 +34,48 @@ _LEAST_TOKENS_PER_CELL, _MOST_TOKENS_PER_TASK = 0.25, 2**27
 _TOKENS_PER_ROW = 2**18
 
 
+@dataclass
+class Start:
+    seeds: Seeds
+    # An earlier model's topics.
+    guide: Estimate | None
+    checkpoints: Checkpoints | None
+
+
 def fit_gibbs(
     tokens: Tokens,
     index: Broadcast,
     term_counts: np.ndarray,
     documents: int,
     options: TopicOptions,
-    seeds: Seeds,
+    start: Start,
 ) -> Estimate:
     spark, size, terms, k = tokens.spark, int(term_counts.sum()), len(term_counts), options.k
-    if one_in := sample_one_in(size, documents, k):
+    if one_in := None if start.guide else sample_one_in(size, documents, k):
         require_room(terms, k, candidates(k))
     name = options.executor if options.executor != "auto" else _choose(tokens, size, terms, k)
-    blocks, groups = _blocks(tokens, index), refreshes_per_sweep(size)
+    groups, saved = refreshes_per_sweep(size), start.checkpoints.latest(k) if start.checkpoints else None
     with Threads(options.threads or driver_cores(spark)) as threads:
         executor: ResidentExecutor | PartitionedExecutor
         with stage("Loading tokens", spark):
             if name == "resident":
-                executor = ResidentExecutor(fetch_blocks(blocks, size), size, groups, threads)
+                blocks = [] if saved else fetch_blocks(_blocks(tokens, index), size)
+                executor = ResidentExecutor(blocks, size, groups, threads)
+                del blocks
+                if saved:
+                    executor.load(saved.tokens)
             else:
                 partitions = _partitions(spark.sparkContext.defaultParallelism, size, terms * k)
-                executor = PartitionedExecutor(blocks.repartition(partitions), size, partitions, groups)
+                rows = spark.read.parquet(literally(saved.tokens.uri)) if saved else _blocks(tokens, index)
+                executor = PartitionedExecutor(rows.repartition(partitions), size, partitions, groups)
         with closing(executor):
-            guide = warm_start(executor.excerpt(one_in), terms, options, threads, seeds) if one_in else None
-            estimate = run_sampler(executor, term_counts, options, threads, guide, seeds)
+            guide = start.guide
+            if one_in and not saved:
+                guide = warm_start(executor.excerpt(one_in), terms, options, threads, start.seeds)
+            sampler = Sampler(executor, term_counts, options, threads, start.seeds)
+            estimate = sampler.run(saved or guide, checkpoints=start.checkpoints)
     estimate.facts["executor"] = name
-    if guide:
+    if one_in and sampler.schedule.warm:
         estimate.facts["sample_one_in"] = one_in
     return estimate
 

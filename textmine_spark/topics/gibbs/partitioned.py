@@ -19,6 +19,7 @@ from textmine_spark.kernels.priors import BINS
 from textmine_spark.storage.computed import Batches
 from textmine_spark.storage.frames import PIECES_AT_ONCE, fetch_in_pieces, release_checkpoint, side_by_side
 from textmine_spark.storage.packing import one_row, pack_arrays, packed_rows, unpack_arrays
+from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
@@ -31,17 +32,26 @@ _UNMERGED_TASKS = 4
 _CELLS_PER_FETCH = 2**24
 # The JVM holds two fetched partitions, a few times over.
 _TOKENS_PER_FETCH = 2**23
+# Parquet's writer and reader would each hold a hundred rows or more, of megabytes each.
+_FEW_ROWS_AT_ONCE = {
+    "parquet.block.size": str(2**24),
+    "parquet.page.size.row.check.min": "1",
+    "parquet.page.size.row.check.max": "1",
+    "parquet.enable.dictionary": "false",
+}
 
 
 class PartitionedExecutor:
     def __init__(self, blocks: DataFrame, tokens: int, partitions: int, groups: int) -> None:
-        """`blocks` has one binary column, and is spread evenly over `partitions`."""
+        """`blocks` is spread evenly over `partitions`. Where it was saved, it has their topics too."""
         self._tokens, self._partitions, self._groups = tokens, partitions, groups
         self._spark = blocks.sparkSession
         self._held: list[Callable[[], object]] = []
-        arranged = blocks.mapInArrow(partial(_arrange, groups), blocks.schema)
+        is_saved = len(blocks.columns) > 1
+        arranged = blocks if is_saved else blocks.mapInArrow(partial(_arrange, groups), blocks.schema)
         # Read once a round and in order, the words come as fast from the page cache, and spare the heap.
-        self._state = self._blocks = arranged.localCheckpoint(storageLevel=StorageLevel.DISK_ONLY)
+        self._state = self._stored = arranged.localCheckpoint(storageLevel=StorageLevel.DISK_ONLY)
+        self._blocks = self._stored.select("block")
 
     def excerpt(self, one_in: int) -> list[Block]:
         """A sample of the documents."""
@@ -56,13 +66,18 @@ class PartitionedExecutor:
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, None]:
         shared = self._spark.sparkContext.broadcast(counts.table)
         work = partial(_sample, shared, self._groups, turn, counts.cells.dtype)
-        fit, histogram = self._round(work, counts, BINS * (counts.table.k + 1) * turn.wants_histogram)
-        self._held.append(shared.destroy)
+        try:
+            fit, histogram = self._round(work, counts, BINS * (counts.table.k + 1) * turn.wants_histogram)
+        finally:
+            self._held.append(shared.destroy)
         return Tally(fit, histogram.reshape(BINS, -1) if turn.wants_histogram else None), None
+
+    def save(self, folder: HadoopPath) -> None:
+        self._state.toDF("block", "topics").write.options(**_FEW_ROWS_AT_ONCE).parquet(folder.uri)
 
     def close(self) -> None:
         self._release_last_round()
-        release_checkpoint(self._blocks)
+        release_checkpoint(self._stored)
 
     def _release_last_round(self) -> None:
         while self._held:

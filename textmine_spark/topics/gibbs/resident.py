@@ -2,12 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterable
+from itertools import batched, chain
 from threading import Lock
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from textmine_spark.kernels.counts import apply_moves, select_moves
 from textmine_spark.kernels.priors import BINS
+from textmine_spark.storage.packing import one_row, pack_arrays, packed_rows, unpack_arrays
+from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.gibbs.counts import WordTopicCounts
 from textmine_spark.topics.gibbs.table import Tally, Turn, first_topics
@@ -16,6 +21,7 @@ from textmine_spark.topics.gibbs.threads import Threads
 # Below this, waking a thread costs more than it saves.
 _LEAST_TOKENS = 2**13
 _THREADS_PER_LOCK = 4
+_BLOCKS_PER_FILE, _SAVED = 256, pa.schema({"block": pa.binary(), "topics": pa.binary()})
 
 
 class ResidentExecutor:
@@ -55,6 +61,23 @@ class ResidentExecutor:
         for tally in self._threads.share(work, self._groups[turn.group]):
             total.add(tally)
         return total, kept
+
+    def save(self, folder: HadoopPath) -> None:
+        for number, pieces in enumerate(batched(chain(*self._groups), _BLOCKS_PER_FILE, strict=False)):
+            with (
+                (folder / f"part-{number}.parquet").writing() as file,
+                pq.ParquetWriter(file, _SAVED, use_dictionary=False, write_statistics=False) as writer,
+            ):
+                for block, topics in pieces:
+                    writer.write_batch(one_row(block=block.to_bytes(), topics=pack_arrays(topics)))
+
+    def load(self, folder: HadoopPath) -> None:
+        """In place of `start`."""
+        for entry in (entry for entry in folder.entries() if entry.name.startswith("part-")):
+            with (folder / entry.name).reading() as copy, pq.ParquetFile(copy) as file:
+                for packed, topics in packed_rows(file.iter_batches(1)):
+                    block = Block.from_bytes(packed)
+                    self._groups[block.group(len(self._groups))].append((block, unpack_arrays(topics)[0]))
 
     def close(self) -> None:
         self._groups = []

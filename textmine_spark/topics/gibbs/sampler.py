@@ -2,6 +2,7 @@
 
 import logging
 import math
+from dataclasses import replace
 from itertools import product
 from typing import Protocol
 
@@ -10,7 +11,9 @@ import numpy as np
 from textmine_spark.kernels.priors import log_normalizers
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
+from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.topics.estimate import Estimate
+from textmine_spark.topics.gibbs.checkpoints import Checkpoints, Saved
 from textmine_spark.topics.gibbs.counts import WordTopicCounts, count_type
 from textmine_spark.topics.gibbs.dense_table import DenseTable
 from textmine_spark.topics.gibbs.priors import Priors
@@ -37,60 +40,123 @@ class Executor(Protocol):
     def sample(self, counts: WordTopicCounts, turn: Turn) -> tuple[Tally, list[np.ndarray] | None]:
         """Redraw one group's topics against `counts.table`, and update the counts. May return the moves."""
 
+    def save(self, folder: HadoopPath) -> None:
+        """Write every block with its topics."""
+
     def close(self) -> None: ...
 
 
-def run_sampler(
-    executor: Executor,
-    term_counts: np.ndarray,
-    options: TopicOptions,
-    threads: Threads,
-    guide: Estimate | None = None,
-    seeds: Seeds = NO_SEEDS,
-    name: str = "Sampling topics",
-) -> Estimate:
-    """Start from random topics, or from those of a `guide`, which may have up to MOST_DENSE_TOPICS."""
-    tokens, k = int(term_counts.sum()), options.k
-    schedule = Schedule(
-        tokens, len(term_counts) * k, options.iterations, options.optimize_interval, warm=guide is not None
-    )
-    groups = refreshes_per_sweep(tokens)
-    priors = Priors.of(options.starting_alpha, options.beta)
-    room = (seeded := SeedCounts(seeds, term_counts, k)).room
-    counts = WordTopicCounts(room, _table(tokens, room, k, options.seed), threads)
-    seeded.add_to(counts.cells)
-    summed: np.ndarray = np.zeros(counts.cells.shape, count_type(int(room.max()) * schedule.sweeps))
-    sweep = averaged = 0
-    with stage(name) as progress:
-        lengths = executor.start(counts)
+class Sampler:
+    def __init__(
+        self,
+        executor: Executor,
+        term_counts: np.ndarray,
+        options: TopicOptions,
+        threads: Threads,
+        seeds: Seeds = NO_SEEDS,
+    ) -> None:
+        self._executor, self._k, self._tokens = executor, options.k, int(term_counts.sum())
+        self._groups, self._terms = refreshes_per_sweep(self._tokens), len(term_counts)
+        self.schedule = Schedule(
+            self._tokens, self._terms * options.k, options.iterations, options.optimize_interval
+        )
+        self._priors = Priors.of(options.starting_alpha, options.beta)
+        self._seeded = SeedCounts(seeds, term_counts, options.k)
+        room = self._seeded.room
+        self._counts = WordTopicCounts(room, _table(self._tokens, room, options.k, options.seed), threads)
+        self._summed: np.ndarray = np.zeros(
+            self._counts.cells.shape, count_type(int(room.max()) * self.schedule.sweeps)
+        )
+        self._averaged = 0
+
+    def run(
+        self,
+        start: Estimate | Saved | None = None,
+        name: str = "Sampling topics",
+        checkpoints: Checkpoints | None = None,
+    ) -> Estimate:
+        """Start from random topics, from those of a guide, or where a checkpoint was saved."""
+        with stage(name) as progress:
+            if isinstance(start, Saved):
+                self._resume(start)
+            else:
+                self._start(start)
+            schedule = self.schedule
+            while (sweeps := len(schedule.trace)) < schedule.sweeps:
+                self._sweep(sweeps)
+                progress.report(sweeps + 1, schedule.expected_sweeps(), "sweeps")
+                if checkpoints and checkpoints.is_due():
+                    checkpoints.save(self._k, sweeps + 1, self._state(), self._executor.save)
+        if schedule.converged is False and not is_small(self._tokens):
+            log.warning(
+                "The topics were still improving after %d sweeps. Set more iterations to go on.", sweeps
+            )
+        facts = {
+            "sweeps": sweeps,
+            "converged": schedule.converged,
+            "trace": [round(fit, 4) for fit in schedule.trace],
+        }
+        seeded, priors = self._seeded, self._priors
+        seeded.add_to(self._summed, -self._averaged)
+        return Estimate(
+            self._summed[:, seeded.first], self._averaged, priors.alpha[seeded.first], priors.beta, facts
+        )
+
+    def _start(self, guide: Estimate | None) -> None:
+        self.schedule = replace(self.schedule, warm=guide is not None)
+        self._seeded.add_to(self._counts.cells)
+        self._lengths = self._executor.start(self._counts)
         if guide:
-            counts.show(guide, priors.alpha, schedule.beta(0, priors.beta))
-            for number, group in product(_GUIDED_SWEEPS, range(groups)):
-                executor.sample(counts, Turn(number, group, wants_histogram=False))
-        while sweep < schedule.sweeps:
-            counts.refresh(priors.alpha, schedule.beta(sweep, priors.beta), schedule.momentum(sweep))
-            tally = _sweep(executor, counts, sweep, groups, schedule.refits_priors(sweep))
-            if schedule.is_averaged(sweep):
-                counts.add_to(summed)
-                averaged += 1
-            elif sweep >= _SWEEPS_BEFORE_SEEDS_MOVE:
-                seeded.follow(counts.cells)
-            weighed = (tally.fit / tokens / _BITS_PER_DOUBLING - _BITS_OFFSET) * math.log(2)
-            normalizer = log_normalizers(lengths, math.fsum(priors.alpha.tolist())) / tokens
-            schedule.record(float(np.float32(weighed - normalizer)))
-            if tally.histogram is not None:
-                priors = priors.refitted(tally.histogram, *counts.histogram_and_totals(), len(term_counts))
-            sweep += 1
-            progress.report(sweep, schedule.expected_sweeps(), "sweeps")
-    if schedule.converged is False and not is_small(tokens):
-        log.warning("The topics were still improving after %d sweeps. Set more iterations to go on.", sweep)
-    facts = {
-        "sweeps": sweep,
-        "converged": schedule.converged,
-        "trace": [round(fit, 4) for fit in schedule.trace],
-    }
-    seeded.add_to(summed, -averaged)
-    return Estimate(summed[:, seeded.first], averaged, priors.alpha[seeded.first], priors.beta, facts)
+            self._counts.show(guide, self._priors.alpha, self.schedule.beta(0, self._priors.beta))
+            for number, group in product(_GUIDED_SWEEPS, range(self._groups)):
+                self._executor.sample(self._counts, Turn(number, group, wants_histogram=False))
+
+    def _sweep(self, sweep: int) -> None:
+        counts, schedule, priors, tally = self._counts, self.schedule, self._priors, Tally()
+        counts.refresh(priors.alpha, schedule.beta(sweep, priors.beta), schedule.momentum(sweep))
+        for group in range(self._groups):
+            own, moves = self._executor.sample(counts, Turn(sweep, group, schedule.refits_priors(sweep)))
+            tally.add(own)
+            if group < self._groups - 1:
+                counts.catch_up(moves)
+        if schedule.is_averaged(sweep):
+            counts.add_to(self._summed)
+            self._averaged += 1
+        elif sweep >= _SWEEPS_BEFORE_SEEDS_MOVE:
+            self._seeded.follow(counts.cells)
+        weighed = (tally.fit / self._tokens / _BITS_PER_DOUBLING - _BITS_OFFSET) * math.log(2)
+        normalizer = log_normalizers(self._lengths, math.fsum(priors.alpha.tolist())) / self._tokens
+        schedule.record(float(np.float32(weighed - normalizer)))
+        if tally.histogram is not None:
+            self._priors = priors.refitted(tally.histogram, *counts.histogram_and_totals(), self._terms)
+
+    def _state(self) -> dict[str, np.ndarray]:
+        """All that later sweeps depend on, but for the tokens' topics."""
+        state = {
+            "counts": self._counts.cells,
+            "summed": self._summed[: len(self._summed) * bool(self._averaged)],
+            "averaged": self._averaged,
+            "lengths": self._lengths,
+            "alpha": self._priors.alpha,
+            "beta": self._priors.beta,
+            "trace": self.schedule.trace,
+            "warm": self.schedule.warm,
+            "seeded": self._seeded.topics,
+        }
+        return {name: np.asarray(own) for name, own in state.items()} | self._counts.table.memory()
+
+    def _resume(self, saved: Saved) -> None:
+        with saved.arrays() as state:
+            self._counts.cells[:], self._averaged = state["counts"], int(state["averaged"])
+            if self._averaged:
+                self._summed[:] = state["summed"]
+            self._lengths, self._seeded.topics = state["lengths"], state["seeded"]
+            self._priors = Priors(state["alpha"], float(state["beta"]))
+            self._counts.table.recall(state)
+            self.schedule = replace(self.schedule, warm=bool(state["warm"]))
+            for fit in state["trace"].tolist():
+                self.schedule.record(fit)
+        log.info("Going on from a checkpoint, after %d sweeps.", len(self.schedule.trace))
 
 
 def _table(tokens: int, term_counts: np.ndarray, k: int, seed: int) -> Table:
@@ -100,15 +166,3 @@ def _table(tokens: int, term_counts: np.ndarray, k: int, seed: int) -> Table:
     if k <= MOST_DENSE_TOPICS:
         return DenseTable(len(term_counts), k, seed, unroll=True)
     return SparseTable(term_counts, k, seed)
-
-
-def _sweep(
-    executor: Executor, counts: WordTopicCounts, sweep: int, groups: int, wants_histogram: bool
-) -> Tally:
-    total = Tally()
-    for group in range(groups):
-        tally, moves = executor.sample(counts, Turn(sweep, group, wants_histogram))
-        total.add(tally)
-        if group < groups - 1:
-            counts.catch_up(moves)
-    return total

@@ -1,6 +1,6 @@
 """The table for many topics: each word lists only the topics that it is in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,13 @@ class SparseTable(Table):
             fill_entries(counts[rows], entries, self._plain, pace, totals)
 
         return fill
+
+    def memory(self) -> dict[str, np.ndarray]:
+        return {"sizes": self._sizes, "topics": self._topics, "values": self._values, "plain": self._plain}
+
+    def recall(self, memory: Mapping[str, np.ndarray]) -> None:
+        for name, own in self.memory().items():
+            own[:] = memory[name]
 
     def _draw(self, block: Block, topics: np.ndarray, sweep: int, moves: np.ndarray) -> tuple[int, int]:
         slots = self.slots_for(block)

@@ -1,7 +1,7 @@
 """The read-only table that documents are sampled against, and what sampling a block yields."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -51,6 +51,13 @@ class Table(ABC):
     @abstractmethod
     def filler(self, counts: np.ndarray, momentum: float) -> Callable[[slice, np.ndarray], None]:
         """A function that rebuilds some words' rows from the counts, and adds up each topic's tokens."""
+
+    @abstractmethod
+    def memory(self) -> dict[str, np.ndarray]:
+        """What the next refresh's momentum needs of the earlier counts."""
+
+    @abstractmethod
+    def recall(self, memory: Mapping[str, np.ndarray]) -> None: ...
 
     @abstractmethod
     def _draw(self, block: Block, topics: np.ndarray, sweep: int, moves: np.ndarray) -> tuple[int, int]: ...

@@ -17,7 +17,7 @@ from textmine_spark.topics.blocks import Block, arrange
 from textmine_spark.topics.coherence import TOP_TERMS, npmi_in_blocks
 from textmine_spark.topics.estimate import Estimate
 from textmine_spark.topics.gibbs.resident import ResidentExecutor
-from textmine_spark.topics.gibbs.sampler import MOST_DENSE_TOPICS, run_sampler
+from textmine_spark.topics.gibbs.sampler import MOST_DENSE_TOPICS, Sampler
 from textmine_spark.topics.gibbs.schedule import refreshes_per_sweep
 from textmine_spark.topics.gibbs.threads import Threads
 from textmine_spark.topics.seeds import NO_SEEDS, Seeds
@@ -62,8 +62,8 @@ def warm_start(
     def fit(guide: Estimate | None, **changes: object) -> Estimate:
         settings = options.model_copy(update={"iterations": sweeps, "optimize_interval": 0, **changes})
         with closing(ResidentExecutor(sample, tokens, refreshes_per_sweep(tokens), threads)) as executor:
-            return run_sampler(
-                executor, term_counts, settings, threads, guide, seeds, "Finding topics in a sample"
+            return Sampler(executor, term_counts, settings, threads, seeds).run(
+                guide, "Finding topics in a sample"
             )
 
     wide = {"k": candidates(options.k), "alpha": (), "alpha_sum": math.fsum(options.starting_alpha)}
