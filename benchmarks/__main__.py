@@ -7,6 +7,7 @@ from benchmarks.inference import inference
 from benchmarks.kernel import kernel
 from benchmarks.learning import classifiers, coding, search, vectors
 from benchmarks.main_job import main_job
+from benchmarks.operations import daily, endurance, limits
 from benchmarks.page import page
 from benchmarks.plain import plain
 from benchmarks.plot import plot
@@ -41,6 +42,9 @@ if __name__ == "__main__":
             vectors,
             search,
             page,
+            endurance,
+            daily,
+            limits,
             growth,
             forms,
         ],

@@ -1,4 +1,4 @@
-"""Faults that the user can mend. The command prints them without a traceback and exits with their `status`."""
+"""Faults that the user can mend. The command prints one line, and exits with their `status`."""
 
 import difflib
 from collections.abc import Iterable

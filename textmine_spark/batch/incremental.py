@@ -1,4 +1,4 @@
-"""Steps that work on new or changed partitions only. A table's manifest says which partition each file is of."""
+"""Steps that work on new or changed partitions only. A manifest says whose each of its files is."""
 
 import logging
 from collections import Counter

@@ -74,9 +74,13 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
 
 
 def _found_input(pipeline: Pipeline, out: HadoopPath, opening: dict[str, Any]) -> Input | InputError:
-    """An input that cannot be found is a failed run too, which goes on record unless the output overlaps it."""
+    """An input that cannot be found makes a failed run too, so its error waits for the record."""
     spark, settings = out.spark, pipeline.settings
-    _refuse_overlap(out, [HadoopPath.of(spark, own) for own in settings.input if not is_table(own)], pipeline)
+    named = []
+    for location in (own for own in settings.input if not is_table(own)):
+        with suppress(InputError):
+            named.append(HadoopPath.of(spark, location))
+    _refuse_overlap(out, named, pipeline)
     try:
         with recording(opening):
             source = Input(spark, settings.input, settings)

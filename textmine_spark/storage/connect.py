@@ -3,8 +3,8 @@
 from textmine_spark.errors import SettingsError
 
 NO_CONNECT = (
-    "textmine cannot work under Spark Connect: it needs broadcasts, stored partitions and Hadoop's file system. "
-    "Use a classic session or spark-submit, and unset SPARK_REMOTE."
+    "textmine cannot work under Spark Connect: it needs broadcasts, stored partitions and Hadoop's file "
+    "system. Use a classic session or spark-submit, and unset SPARK_REMOTE."
 )
 
 

@@ -209,4 +209,6 @@ def _explained(action: str, uri: str) -> Iterator[None]:
     try:
         yield
     except Py4JJavaError as error:
-        raise InputError(f"Cannot {action} {shown(uri)}: {error.java_exception.getMessage()}") from None
+        raise InputError(
+            f"Cannot {action} {shown(uri)}: {without_secrets(str(error.java_exception.getMessage()))}"
+        ) from None

@@ -30,7 +30,7 @@ class Saved:
 
 
 class Checkpoints:
-    """Folders called `_checkpoint-MARK-K-SWEEPS`. The mark stands for the input, the settings and the version."""
+    """Folders called `_checkpoint-MARK-K-SWEEPS`. The mark stands for the input and the settings."""
 
     def __init__(self, folder: HadoopPath, mark: str, seconds: float) -> None:
         self._folder, self._mark, self._seconds = folder, f"{FORMAT}{mark[:16]}", seconds
