@@ -47,7 +47,7 @@ def test_the_command_shows_a_dry_run_and_writes_nothing(spark, textmine, parquet
     job = saved(
         "job.yaml", f"input: {parquet('in.parquet', text=TEXTS)}\nout: {tmp_path / 'out'}\nsteps: [count]"
     )
-    assert textmine("run", job, "--dry-run")[1].endswith("count: would run, since it has no result yet\n")
+    assert textmine("run", job, "--dry-run")[1].startswith("count: would run, since it has no result yet\n")
     assert not (tmp_path / "out").exists()
     assert textmine("run", job, "--report", "none")[0] == 0
     assert "count: unchanged" in textmine("run", job, "--report", "none")[1]

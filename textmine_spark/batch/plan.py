@@ -65,6 +65,7 @@ def plan(pipeline: Pipeline, source: Input, out: HadoopPath, record: RunRecord) 
         mark = digest([shared, own, stored, uuid.uuid4().hex if is_changing else None])
         fingerprint = digest([mark, _state_of(source), settings.report])
         earlier = record.earlier(step.name)
+        reason: str | None
         if settings.force:
             reason = "it is forced"
         elif not earlier:

@@ -54,8 +54,9 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
         try:
             with naming_faults_of_machines(out), naming_faults_in_tasks():
                 record.values["input"] = _raised(source).facts
-                record.write()
                 clear_staging(out)
+                record.write()
+                lock.keep_spare_room()
                 Execution(pipeline, _raised(source), out, record, lock).run()
         except BaseException as error:
             told = str(error) if isinstance(error, TextmineError) else type(error).__name__
@@ -63,6 +64,7 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
             # What stopped the run may stop this too, and is the error to show.
             with suppress(Exception):
                 lock.require_held()
+                lock.free_spare_room()
                 record.write()
                 _report(out, record)
             raise
@@ -113,7 +115,7 @@ def _check_output(out: HadoopPath, pipeline: Pipeline) -> None:
 
 def _dry_run(pipeline: Pipeline, source: Input, out: HadoopPath) -> dict[str, Any]:
     planned = plan(pipeline, source, out, record := RunRecord(out))
-    steps = {
+    steps: dict[str, dict[str, Any]] = {
         own.step.name: {
             "name": own.step.name,
             "step": own.step.kind,

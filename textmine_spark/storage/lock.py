@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 # A run on another machine counts as dead once it has been silent for so long.
 SILENT_SECONDS = 90.0
-_BEATS_PER_SILENCE, _TRIES = 9, 4
+_BEATS_PER_SILENCE, _TRIES, _SPARE_BYTES = 9, 4, 2**17
 _OWN_FILE = re.compile(r"_lock-([0-9a-f]{32})\..+")
 
 
@@ -51,6 +51,13 @@ class Lock:
         raise RunError(
             f"Another run is writing to {self._folder}: {rival}. Wait for it, or use another 'out'."
         )
+
+    def keep_spare_room(self) -> None:
+        """So that a run which fills the disk can still put that on record."""
+        self._file(self._name, "spare").replace_with(" " * _SPARE_BYTES)
+
+    def free_spare_room(self) -> None:
+        self._file(self._name, "spare").delete()
 
     def beat(self) -> None:
         """A file apart from the claim, which must stay gone once another run has removed it."""

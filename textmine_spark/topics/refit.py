@@ -37,7 +37,7 @@ def guide_from(earlier: LDAModel, vocabulary: Vocabulary) -> Estimate:
         if share < _LEAST_KNOWN:
             raise InputError(told)
         log.warning("%s", told)
-    cells = np.zeros((len(counts), earlier.k), count_type(counts.max()))
+    cells: np.ndarray = np.zeros((len(counts), earlier.k), count_type(counts.max()))
     # Rounded down, so that no term is in more topics than it has tokens. Its main topic takes the rest.
     cells[words, topics] = own / totals[words] * counts[words]
     order = np.lexsort((topics, -own, words))
