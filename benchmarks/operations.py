@@ -67,7 +67,7 @@ def endurance(sweeps: int) -> None:
 
 @click.command()
 def daily() -> None:
-    """conf/daily.yaml on thirty days of 20,000 paragraphs each, with Spark already started."""
+    """conf/studies/daily.yaml on thirty days of 20,000 paragraphs each, with Spark already started."""
     spark, paragraphs = tm.start_spark(MASTER), pq.read_table(_WIKIPEDIA)
     with TemporaryDirectory() as work:
         folder = Path(work)
@@ -79,7 +79,7 @@ def daily() -> None:
         def timed(case: str) -> None:
             spark.sparkContext.setJobGroup(case, case)
             names = {"lake": folder / "lake", "model": folder / "model", "out": folder / "daily"}
-            record = tm.run(spark, ROOT / "conf/daily.yaml", **names)
+            record = tm.run(spark, ROOT / "conf/studies/daily.yaml", **names)
             jobs = len(spark.sparkContext.statusTracker().getJobIdsForGroup(case))
             report("daily", case=case, seconds=record["seconds"], spark_jobs=jobs)
 

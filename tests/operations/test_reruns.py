@@ -104,7 +104,8 @@ def small_disk(tmp_path):
     ).returncode:
         pytest.skip("this user cannot mount a small disk")
     yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
+    while disk.is_mount():
+        subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 def test_a_full_or_unwritable_disk_keeps_the_earlier_result(spark, textmine, parquet, small_disk):
@@ -117,6 +118,6 @@ def test_a_full_or_unwritable_disk_keeps_the_earlier_result(spark, textmine, par
     status, told = textmine("tokenize", many, "--out", out, "--report", "none")
     assert (status, "A disk is full" in told, leftovers(out)) == (1, True, [])
     assert "A disk is full" in record_in(out)["error"]
-    subprocess.run(["mount", "-o", "remount,ro,bind", small_disk], check=True)
+    subprocess.run(["mount", "--bind", "-o", "ro", small_disk, small_disk], check=True)
     status, told = textmine("tokenize", many, "--out", out, "--report", "none")
     assert (status, "read-only" in told.lower(), all_tables(out)) == (1, True, before)

@@ -73,6 +73,8 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
         _use_quiet_daemon(conf)
     # A task's failure reaches Python as an exception, so a local log would only repeat it.
     _set_log_level(conf.get("spark.log.level") or ("OFF" if is_local else "WARN"))
+    if not (is_local or conf.get("spark.log.level")):
+        _hush_expected_warnings()
     try:
         session = SparkSession.builder.config(conf=conf).getOrCreate()
         # SQL settings are parsed on first use.
@@ -97,6 +99,13 @@ def _set_log_level(name: str) -> None:
     utils = getattr(getattr(SparkContext._jvm, "org.apache.spark.util.Utils$"), "MODULE$")
     utils.initializeLogIfNecessary(False, True)
     utils.setLogLevel(getattr(SparkContext._jvm, "org.apache.logging.log4j.Level").toLevel(name))
+
+
+def _hush_expected_warnings() -> None:
+    """Spark warns of every sweep's freed checkpoint, and of every ranking of a small table."""
+    configurator = getattr(SparkContext._jvm, "org.apache.logging.log4j.core.config.Configurator")
+    for name in ("rdd.MapPartitionsRDD", "sql.execution.window.WindowExec"):
+        configurator.setLevel(f"org.apache.spark.{name}", "ERROR")
 
 
 def _start_java(chosen: Mapping[str, str]) -> None:

@@ -1,6 +1,6 @@
 # A daily job on a data lake, whose folder has a partition such as day=2027-01-02/ for each day.
 #   Once:       textmine topics lake/ --k 40 --out models/
-#   Every day:  textmine run conf/daily.yaml --set lake=lake/ --set model=models/topics
+#   Every day:  textmine run conf/studies/daily.yaml --set lake=lake/ --set model=models/topics
 input: ${lake}
 out: results/daily
 # Only new and changed days are read, and a deleted day's results go.
