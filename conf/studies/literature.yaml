@@ -12,6 +12,6 @@ steps:
   # An arc needs finer pieces than chapters. In Austen, "miss" is a title.
   - {step: sentiment, name: bing, lexicon: bing, exclude: miss, by: book, split_into: paragraphs}
   - {step: sentiment, name: afinn, lexicon: afinn, exclude: miss, by: book, split_into: paragraphs}
-  # As many topics as books, without the words that many chapters share: do they find the books again?
-  - {step: topics, k: 6, max_doc_share: 0.25}
+  # A topic for each book and one for what they share, without common words: do they find the books again?
+  - {step: topics, k: 7, max_doc_share: 0.25}
   - {step: compare, model: topics, by: book}

@@ -56,9 +56,13 @@ def test_a_partition_that_changes_a_columns_type_redoes_the_others(spark, saved,
     saved("lake/a.csv", "id,text,code\n1,tea,7\n")
     saved("lake/b.csv", "id,text,code\n2,skip,8\n")
     tm.run(spark, job | {"where": "text != 'skip'"})
+    saved("lake/empty.csv", "")
     saved("lake/c.csv", "id,text,code\n3,jam,007\n")
     tm.run(spark, job | {"where": "text != 'skip'"})
     assert [row["code"] for row in rows_in(tmp_path / "out/ingest/documents")] == ["7", "007"]
+    shutil.rmtree(tmp_path / "out/ingest/left_out")
+    (step,) = tm.run(spark, job | {"where": "text != 'skip'"})["steps"]
+    assert len(step["partitions"]["changed"]) == 4
 
 
 @pytest.mark.parametrize(

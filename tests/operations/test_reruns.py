@@ -6,6 +6,7 @@ import textmine_spark as tm
 from tests.operations.tables import all_tables, leftovers, record_in
 from textmine_spark.storage.local import LocalPath
 from textmine_spark.storage.lock import locked
+from textmine_spark.storage.paths import HadoopPath
 
 TEXTS = ["good tea jam", "bad oak elm", None, "tea bun"]
 
@@ -68,7 +69,9 @@ def test_a_failed_check_publishes_nothing(spark, parquet, tmp_path, check, told)
 
 def test_a_run_without_its_input_is_on_record_without_secrets(spark, tmp_path):
     with pytest.raises(tm.InputError):
-        tm.run(spark, {"input": "nofs://me:hunter2@lake/x?sig=hunter2", "out": tmp_path, "steps": ["count"]})
+        tm.run(
+            spark, {"input": "nofs://me:a/hunter2@lake/x?sig=hunter2", "out": tmp_path, "steps": ["count"]}
+        )
     assert record_in(tmp_path)["outcome"] == "failed"
     assert "hunter2" not in (tmp_path / "run.json").read_text()
 
@@ -121,3 +124,24 @@ def test_a_full_or_unwritable_disk_keeps_the_earlier_result(spark, textmine, par
     subprocess.run(["mount", "--bind", "-o", "ro", small_disk, small_disk], check=True)
     status, told = textmine("tokenize", many, "--out", out, "--report", "none")
     assert (status, "read-only" in told.lower(), all_tables(out)) == (1, True, before)
+
+
+def test_a_path_to_an_earlier_steps_result_is_refused(spark, parquet, tmp_path):
+    steps = ["tf-idf", {"step": "apply", "model": tmp_path / "out/tf-idf/model"}]
+    with pytest.raises(tm.SettingsError, match="Write model: tf-idf"):
+        tm.run(spark, {"input": parquet("in.parquet", text=TEXTS), "out": tmp_path / "out", "steps": steps})
+
+
+def test_half_of_a_first_table_is_no_input(spark, parquet, tmp_path, monkeypatch):
+    def move_only_parts(path, target, move=HadoopPath.move_to):
+        if "_manifest" in target.uri:
+            raise SystemExit
+        move(path, target)
+
+    monkeypatch.setattr(HadoopPath, "move_to", move_only_parts)
+    with pytest.raises(SystemExit):
+        tm.run(
+            spark, {"input": parquet("in.parquet", text=TEXTS), "out": tmp_path / "out", "steps": ["ingest"]}
+        )
+    with pytest.raises(tm.InputError, match="did not finish"):
+        tm.read_corpus(spark, tmp_path / "out/ingest/documents")

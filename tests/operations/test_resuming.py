@@ -92,12 +92,13 @@ def test_a_refit_keeps_the_topics_numbers_and_labels(spark, parquet, tmp_path):
             ],
         )
 
-    def refit(file, **step):
+    def refit(file, force=False, **step):
         tm.run(
             spark,
             {
                 "input": file,
                 "out": tmp_path / "out",
+                "force": force,
                 "report": "none",
                 "steps": [{"step": "topics", "iterations": 60, **step}],
             },
@@ -106,6 +107,7 @@ def test_a_refit_keeps_the_topics_numbers_and_labels(spark, parquet, tmp_path):
 
     own = tmp_path / "out/topics"
     first = refit(documents("old.parquet", (60, 30, 10)), k=3, start_from=own)
+    assert refit(tmp_path / "old.parquet", force=True, k=3, start_from=own).fingerprint == first.fingerprint
     first.with_labels({0: "Tea"}).save(str(tmp_path / "labelled"))
     later = refit(documents("new.parquet", (10, 30, 60), ["scone"]), start_from=tmp_path / "labelled")
     summary = later.summary().collect()

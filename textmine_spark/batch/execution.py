@@ -142,7 +142,11 @@ class Execution:
     def _before_commit(self, name: str) -> None:
         """From here the earlier result is no longer whole, so a run after a crash must redo the step."""
         self._lock.require_held()
-        self._record.forget(name)
+        stale = {name}
+        for step in self._pipeline.steps:
+            if not stale.isdisjoint(step.needs):
+                stale.add(step.name)
+        self._record.forget(stale)
 
     def _checkpoints(self, own: Planned) -> Checkpoints:
         return Checkpoints(

@@ -9,10 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql.types import StructType
 
 from textmine_spark.batch.accounts import require_passed, unknown_share
-from textmine_spark.batch.partitions import Partitions
+from textmine_spark.batch.partitions import Layout, Partitions
 from textmine_spark.batch.pipeline import Pipeline
 from textmine_spark.batch.plan import Planned, digest, state_of_files
 from textmine_spark.batch.publishing import commit, stage_tables
@@ -59,9 +58,11 @@ class Increment:
             name: manifest for name in _TABLES if (manifest := read_manifest(self.folder / name))
         }
         documents = self._manifests.get("documents", {})
-        self.schema = StructType.fromJson(documents["input_schema"]) if "input_schema" in documents else None
+        self.layout = Layout.from_json(documents["layout"]) if "layout" in documents else None
         self.removed = sorted(documents.get("partitions", {}).keys() - self._marks.keys())
         present = {name: {entry.name for entry in (self.folder / name).entries()} for name in self._manifests}
+
+        is_incomplete = not documents or not self._manifests.keys() >= {*documents.get("tables", ())}
 
         def is_current(partition: str) -> bool:
             stored = {
@@ -72,7 +73,7 @@ class Increment:
                 for name, own in stored.items()
             )
 
-        self.changed = sorted(name for name in self._marks if force or not documents or not is_current(name))
+        self.changed = sorted(name for name in self._marks if force or is_incomplete or not is_current(name))
         self._made: dict[str, tuple[HadoopPath, list[str], dict[str, Any]]] = {}
 
     def redo_all(self) -> None:
@@ -101,7 +102,7 @@ class Increment:
                 facts["drift"] = topic_drift(Study(model, given.used))
         self._made[partition] = staged, list(tables), facts
 
-    def seal(self, schema: StructType, staging: HadoopPath) -> tuple[dict[str, Publication], dict[str, Any]]:
+    def seal(self, layout: Layout, staging: HadoopPath) -> tuple[dict[str, Publication], dict[str, Any]]:
         """The tables, ready to publish, and the facts of each partition."""
         kept = sorted(self._marks.keys() - self._made.keys())
         facts = {name: self._manifests["documents"]["partitions"][name]["facts"] for name in kept}
@@ -124,7 +125,7 @@ class Increment:
                 for name in facts
             }
             ready[table] = publication.seal(
-                staging / table, partitions=listed, input_schema=schema.jsonValue()
+                staging / table, partitions=listed, layout=layout.to_json(), tables=sorted(names)
             )
         return ready, facts
 
@@ -140,7 +141,7 @@ class IncrementalRun:
         self, models: dict[str, TokenModel], before_commit: Callable[[str], None]
     ) -> dict[str, dict[str, Any]]:
         """Nothing is published until every step has done every partition. Returns each step's facts."""
-        increments, schema = list(self.increments.values()), self._settle_schema()
+        increments, layout = list(self.increments.values()), self._settle_layout()
         with ExitStack() as stack:
             stagings = [stack.enter_context(staging_in(own.folder)) for own in increments]
             for partition in sorted({name for own in increments for name in own.changed}):
@@ -149,12 +150,12 @@ class IncrementalRun:
                     pair for pair in zip(increments, stagings, strict=True) if partition in pair[0].changed
                 ]
                 try:
-                    self._work_on(partition, self._partitions.rows(partition, schema), waiting, models)
+                    self._work_on(partition, self._partitions.rows(partition, layout), waiting, models)
                 except TextmineError as error:
                     raise type(error)(f"In the partition {partition}: {error}") from None
             with stage("Publishing"):
                 done = [
-                    self._seal(own, schema, staging, models)
+                    self._seal(own, layout, staging, models)
                     for own, staging in zip(increments, stagings, strict=True)
                 ]
                 for own, (ready, views, facts) in zip(increments, done, strict=True):
@@ -163,22 +164,22 @@ class IncrementalRun:
                     replace_views(own.folder, views)
         return {own.step.name: facts for own, (*_, facts) in zip(increments, done, strict=True)}
 
-    def _settle_schema(self) -> StructType:
+    def _settle_layout(self) -> Layout:
         increments = self.increments.values()
         with stage("Opening the input"):
             kept = next(
-                (own.schema for own in increments if len(own.changed) < len(self._partitions.files)), None
+                (own.layout for own in increments if len(own.changed) < len(self._partitions.files)), None
             )
-            schema = self._partitions.schema(
+            layout = self._partitions.layout(
                 kept, sorted({name for own in increments for name in own.changed})
             )
         for own in increments:
-            if own.schema and own.schema.simpleString() != schema.simpleString():
+            if own.layout and not (own.layout.fits(layout) and layout.fits(own.layout)):
                 log.warning(
                     "The input's columns have changed, so '%s' does every partition again.", own.step.name
                 )
                 own.redo_all()
-        return schema
+        return layout
 
     def _work_on(
         self,
@@ -193,9 +194,9 @@ class IncrementalRun:
                 despite_lost_executors(own.work_on, partition, sources, staging, self._pipeline)
 
     def _seal(
-        self, own: Increment, schema: StructType, staging: HadoopPath, models: dict[str, TokenModel]
+        self, own: Increment, layout: Layout, staging: HadoopPath, models: dict[str, TokenModel]
     ) -> tuple[dict[str, Publication], dict[str, pa.Table], dict[str, Any]]:
-        ready, facts = own.seal(schema, staging)
+        ready, facts = own.seal(layout, staging)
         summed, views = _added([own for own in facts.values() if own]) | {"partitions": own.summary()}, {}
         if rows := [
             {

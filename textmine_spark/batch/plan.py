@@ -12,10 +12,11 @@ from typing import Any
 
 from textmine_spark.batch.pipeline import Pipeline, Step
 from textmine_spark.batch.record import RunRecord
+from textmine_spark.errors import SettingsError
 from textmine_spark.options.extras import is_installed
 from textmine_spark.options.reading import ReadOptions
 from textmine_spark.options.runs import Checks
-from textmine_spark.reading.inputs import Input
+from textmine_spark.reading.inputs import Input, is_table
 from textmine_spark.storage.models import model_folder
 from textmine_spark.storage.paths import Entry, HadoopPath
 from textmine_spark.storage.published import read_manifest
@@ -24,8 +25,10 @@ from textmine_spark.version import __version__
 
 # SQL whose value changes by itself.
 _CHANGING = re.compile(
-    r"(?i)\b(current_\w+|curdate|localtimestamp|now|rand\w*|uuid)\b|unix_timestamp *\( *\)"
+    r"(?i)\b(current_(date|time\w*)|localtimestamp)\b"
+    r"|\b(curdate|now|rand\w*|uniform|uuid) *\(|unix_timestamp *\( *\)"
 )
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`")
 
 
 @dataclass
@@ -53,6 +56,7 @@ def plan(pipeline: Pipeline, source: Input, out: HadoopPath, record: RunRecord) 
     ]
     for step in pipeline.steps:
         options = step.options.model_dump(mode="json") | step.preparation.model_dump(mode="json")
+        _refuse_paths_into(planned, step, out)
         needed = [planned[name] for name in step.needs if name in planned]
         own = [
             step.kind,
@@ -61,7 +65,7 @@ def plan(pipeline: Pipeline, source: Input, out: HadoopPath, record: RunRecord) 
             list(_file_digests(options.values())),
         ]
         stored = [*_stored_states(step, planned, out), *(earlier.fingerprint for earlier in needed)]
-        is_changing = _CHANGING.search(step.preparation.where or "")
+        is_changing = _CHANGING.search(_QUOTED.sub("", step.preparation.where or ""))
         mark = digest([shared, own, stored, uuid.uuid4().hex if is_changing else None])
         fingerprint = digest([mark, _state_of(source), settings.report])
         earlier = record.earlier(step.name)
@@ -96,6 +100,20 @@ def _state_of(source: Input) -> str:
     if source.found.format == "table":
         return uuid.uuid4().hex
     return digest([source.found.base, state_of_files(source.found.files)])
+
+
+def _refuse_paths_into(earlier: dict[str, Planned], step: Step, out: HadoopPath) -> None:
+    """They would be judged, and perhaps loaded, before this run has replaced what they lead to."""
+    for option in ("model", "table", "start_from"):
+        location = getattr(step.options, option, None)
+        if location and location.partition("/")[0] not in earlier and not is_table(location):
+            path = HadoopPath.of(out.spark, location)
+            if name := next((name for name in earlier if (out / name).holds(path)), None):
+                inner = path.uri.removeprefix(f"{out.uri}/") if option == "table" else name
+                advice = "Run them apart." if option == "start_from" else f"Write {option}: {inner}."
+                raise SettingsError(
+                    f"The step '{step.name}' names the result of '{name}' by its path. {advice}"
+                )
 
 
 def _stored_states(step: Step, earlier: dict[str, Planned], out: HadoopPath) -> Iterator[Any]:

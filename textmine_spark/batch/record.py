@@ -39,8 +39,8 @@ class RunRecord:
     def earlier(self, name: str) -> dict[str, Any] | None:
         return next((step for step in self._earlier_steps if step["name"] == name), None)
 
-    def forget(self, name: str) -> None:
-        self._earlier_steps = [step for step in self._earlier_steps if step["name"] != name]
+    def forget(self, names: set[str]) -> None:
+        self._earlier_steps = [step for step in self._earlier_steps if step["name"] not in names]
         self.write()
         self.has_replaced = True
 

@@ -59,6 +59,7 @@ def run_pipeline(spark: SparkSession, pipeline: Pipeline) -> dict[str, Any]:
                 lock.keep_spare_room()
                 Execution(pipeline, _raised(source), out, record, lock).run()
                 # A killed run's Java can go on writing for a moment after this one has started.
+                lock.require_held()
                 clear_staging(out)
         except BaseException as error:
             told = str(error) if isinstance(error, TextmineError) else type(error).__name__

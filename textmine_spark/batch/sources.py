@@ -50,6 +50,8 @@ class StepInput:
         self, sources: Sources, preparation: Preparation, name: str, checkpoints: Checkpoints | None = None
     ) -> None:
         self.checkpoints = checkpoints
+        # Of its input and settings.
+        self.fingerprint = checkpoints and checkpoints.mark
         self.sources, self.preparation, self.folder = sources, preparation, sources.out / name
         # What the preparation did, once the step has asked for its documents.
         self.facts: dict[str, Any] = {}

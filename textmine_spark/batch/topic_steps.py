@@ -40,13 +40,16 @@ def _fitted(model: LDAModel, tokens: KeptTokens) -> Result:
 
 
 def _topics(given: StepInput, options: TopicOptions) -> Result:
-    if options.start_from:
-        start = model_folder(given.folder.spark, options.start_from)
-        # A schedule's first run has no model of its own yet.
-        if given.folder.holds(start) and not read_manifest(start):
-            options = options.model_copy(update={"start_from": None})
-    tokens = given.kept(given.tokens(options))
-    return _fitted(fit_topics(tokens, options, given.checkpoints), tokens)
+    tokens, start = given.kept(given.tokens(options)), options.start_from
+    if not (start and given.folder.holds(folder := model_folder(tokens.spark, start))):
+        return _fitted(fit_topics(tokens, options, given.checkpoints), tokens)
+    # A refit in place. Its first run has no model yet, and one that crashed may have replaced it already.
+    stored = read_manifest(folder)
+    if stored and stored["model"].get("made_for") == given.fingerprint:
+        return _fitted(LDAModel.given(start), tokens)
+    model = fit_topics(tokens, options.model_copy(update={"start_from": stored and start}), given.checkpoints)
+    model.details["made_for"] = given.fingerprint
+    return _fitted(model, tokens)
 
 
 def _choose_k(given: StepInput, options: ChooseKOptions) -> Result:

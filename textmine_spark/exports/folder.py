@@ -1,5 +1,6 @@
 """An export's files, which the driver writes a batch of rows at a time."""
 
+import hashlib
 import json
 import re
 import uuid
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 
 from textmine_spark.errors import InputError
+from textmine_spark.storage.local import latest_of, without_java
 from textmine_spark.storage.paths import HadoopPath
 from textmine_spark.storage.published import staging_in
 from textmine_spark.text.buffers import string_buffers
@@ -56,25 +58,28 @@ def exporting_to(target: HadoopPath) -> Iterator[Folder]:
 
 
 def _replace_own(target: HadoopPath, staging: HadoopPath, folder: Folder) -> None:
-    """A list beside the files has the sizes that we gave them. Any other file is the user's, or edited."""
-    sizes = ((target / _WRITTEN).read_json() or {}) if (target / _WRITTEN).exists() else {}
+    """A list beside the files has the digests that we gave them. Any other file is the user's, or edited."""
+    known = (listed.read_json() or {}) if (listed := latest_of(target / _WRITTEN)).exists() else {}
     outdated = [entry.name for entry in target.entries() if re.fullmatch(folder.outdates, entry.name)]
     present = {
-        name: (target / name).matches()[0].size
-        for name in (*folder.names, *outdated)
-        if (target / name).exists()
+        name: _digest(target / name) for name in (*folder.names, *outdated) if (target / name).exists()
     }
-    own = [name for name, size in present.items() if size in sizes.get(name, ())]
+    own = [name for name, digest in present.items() if digest in known.get(name, ())]
     if foreign := [name for name in folder.names if name in present and name not in own]:
         raise InputError(f"{target / foreign[0]} was not written by textmine, or was edited since. Move it.")
     for name in folder.names:
-        sizes[name] = [(staging / name).matches()[0].size, *([present[name]] if name in present else [])]
-    (target / _WRITTEN).replace_with(json.dumps(sizes))
+        known[name] = [_digest(staging / name), *([present[name]] if name in present else [])]
+    (target / _WRITTEN).replace_with(json.dumps(known))
     for name in own:
         (target / name).delete()
     for name in folder.names:
         target.at((target / name).uri.rpartition("/")[0]).make_folder()
         (staging / name).move_to(target / name)
+
+
+def _digest(path: HadoopPath) -> str:
+    with without_java(path).reading() as file, file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def as_lines(separator: str, *columns: pa.Array | str, ending: str = "\n") -> memoryview:

@@ -13,7 +13,7 @@ from pyspark.sql import SparkSession
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.reading.formats import choose_files, format_of, nothing_to_read
 from textmine_spark.storage.paths import Entry, HadoopPath, local_path, shown
-from textmine_spark.storage.published import read_manifest
+from textmine_spark.storage.published import UNFINISHED, read_manifest
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +105,8 @@ def _collect(entry: Entry, anywhere: HadoopPath, found: CorpusFiles, is_named: b
         found.tables.append(folder.uri)
         found.files += [file for name in manifest["files"] for file in _existing(folder / name)]
         return
+    if any(child.name == UNFINISHED for child in inside):
+        raise InputError(f"{folder} is a table that a run did not finish publishing. Run that again.")
     _refuse_table(folder, inside)
     for child in inside:
         if child.is_folder and _is_hidden(child.name):

@@ -65,11 +65,11 @@ class Input:
     def only(self, files: list[Entry]) -> Input:
         """Some of the files. The columns from their paths have the types that those of all give."""
         some = copy(self)
-        some.found, some.facts, some._from_paths = replace(self.found, files=files), {}, self._from_paths
+        some.found, some.facts, some.from_paths = replace(self.found, files=files), {}, self.from_paths
         return some
 
     @cached_property
-    def _from_paths(self) -> PathColumns:
+    def from_paths(self) -> PathColumns:
         return PathColumns.of(self.found, self._options)
 
     def rows(
@@ -85,7 +85,7 @@ class Input:
         if self._tables:
             rows = reduce(lambda some, more: some.unionByName(more, True), map(self._table, self._tables))
         else:
-            from_paths = self._from_paths
+            from_paths = self.from_paths
             with_places = in_order or bool(from_paths)
             if found.format == "parquet":
                 rows = read_parquet(self._spark, [file.uri for file in found.files], with_places)

@@ -57,7 +57,7 @@ def read_parsed(spark: SparkSession, found: CorpusFiles, parser: Parser, facts: 
     fields = [
         (summary.places[key][2], FORMS[form].type if form else pa.string()) for key, form in forms.items()
     ]
-    facts |= _account(summary, fields)
+    facts |= _account(summary, fields) | {"spellings": {key: form for key, form in forms.items() if form}}
     if parser.with_places:
         forms |= {PATH: None, ROW: None}
         fields += [(PATH, pa.string()), (ROW, pa.int64())]

@@ -60,3 +60,9 @@ type AnyPath = HadoopPath | LocalPath
 
 def without_java(path: HadoopPath) -> AnyPath:
     return LocalPath(local) if (local := local_path(path.uri)) else path
+
+
+def latest_of(file: AnyPath) -> AnyPath:
+    """Where `replace_with` cannot act in one step, a crash may leave only the file's successor."""
+    draft = file.with_ending(".new")
+    return draft if not file.exists() and draft.exists() and draft.read_json() else file

@@ -44,7 +44,7 @@ class Lock:
         for _ in range(_TRIES):
             self._file(self._name, "json").replace_with(json.dumps(_this_process()))
             if not (rival := self._living_rival()):
-                return
+                return self.require_held()
             # Two that start together both give way, and try again at different times.
             self.clear(self._name)
             time.sleep(random.SystemRandom().uniform(0.05, 0.5))
@@ -122,13 +122,12 @@ def locked(folder: AnyPath) -> Iterator[Lock]:
 
     heart = Thread(target=keep_beating, daemon=True)
     try:
-        lock.acquire()
         heart.start()
+        lock.acquire()
         yield lock
     finally:
         ended.set()
-        if heart.is_alive():
-            heart.join()
+        heart.join()
         # A lock that cannot be removed is a dead one's, and must not hide the run's own error.
         with suppress(Exception):
             lock.clear()

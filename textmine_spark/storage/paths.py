@@ -16,6 +16,10 @@ from pyspark.sql import SparkSession
 from textmine_spark.errors import InputError
 from textmine_spark.storage.connect import refuse_connect
 
+# A password may hold slashes, as AWS's keys do. Digits and a slash are a port.
+_PASSWORD = re.compile(r'(?<=://)[^/@:\s"]*:(?!\d+/)[^\s"]*@')
+_SIGNED = re.compile(r"""(://[^\s"'?\\]*)\?[^\s"'/\\]*=[^\s"'\\]*""")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -147,16 +151,12 @@ class HadoopPath:
 
 def shown(uri: str) -> str:
     """A path for people and records: no `file:` in front, and no password or signed query."""
-    return re.sub(r"^file:(//)?|(?<=://)[^/@:]*:[^/@]*@|\?[^/]*=.*", "", uri)
+    return re.sub(r"^file:(//)?|\?[^/]*=.*", "", _PASSWORD.sub("", uri))
 
 
 def without_secrets(text: str) -> str:
     """Any text, without the passwords and signed queries of the addresses in it."""
-    return re.sub(
-        r"(://[^\s\"'?\\]*)\?[^\s\"'/\\]*=[^\s\"'\\]*",
-        r"\1",
-        re.sub(r"(?<=://)[^/@:\s\"]*:[^/@\s\"]*@", "", text),
-    )
+    return _SIGNED.sub(r"\1", _PASSWORD.sub("", text))
 
 
 def local_path(uri: str) -> Path | None:

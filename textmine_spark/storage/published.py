@@ -15,13 +15,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
-from textmine_spark.errors import InputError, some_of
+from textmine_spark.errors import InputError, RunError, some_of
 from textmine_spark.storage.computed import Computed
 from textmine_spark.storage.local import AnyPath
 from textmine_spark.storage.paths import HadoopPath, literally
 from textmine_spark.version import __version__
 
 FORMAT = 1
+# Marks a folder that has some of a table's files, and no manifest to say whether those are all.
+UNFINISHED = "_unfinished"
 
 type Table = DataFrame | Computed | pa.Table
 
@@ -105,8 +107,7 @@ class Publication:
         self._manifest, self._success = scratch / "_next-manifest", scratch / "_next-success"
         files = [*self._kept, *self._new]
         self._manifest.write_json({"format": FORMAT, "version": __version__, "files": files, **details})
-        with self._success.writing() as file:
-            file.touch()
+        _touch(self._success)
         return self
 
     def commit(self) -> None:
@@ -114,15 +115,20 @@ class Publication:
         folder = self._folder
         present = [entry.name for entry in folder.entries()]
         (folder / "_SUCCESS").delete()
+        if is_first := not _manifest_numbers(present):
+            _touch(folder / UNFINISHED)
         for name, part in self._new.items():
             part.move_to(folder / name)
         self._manifest.move_to(folder / f"_manifest-{1 + max(_manifest_numbers(present), default=0)}.json")
         _delete_own(folder, sorted({*present} - {*self._kept}))
+        if is_first or UNFINISHED in present:
+            (folder / UNFINISHED).delete()
         self._success.move_to(folder / "_SUCCESS")
 
 
 def sealed(staged: HadoopPath, folder: HadoopPath, **details: Any) -> Publication:
-    (publication := Publication(folder)).add(staged)
+    if not (publication := Publication(folder)).add(staged):
+        raise RunError(f"The new files for {folder} have been deleted, so the earlier result stays.")
     return publication.seal(staged, **details)
 
 
@@ -136,7 +142,14 @@ def withdraw(folder: HadoopPath) -> None:
     names = [entry.name for entry in folder.entries()]
     if any(_PART.fullmatch(name) or _MANIFEST.fullmatch(name) for name in names):
         (folder / "_SUCCESS").delete()
+        _touch(folder / UNFINISHED)
         _delete_own(folder, names)
+        (folder / UNFINISHED).delete()
+
+
+def _touch(path: HadoopPath) -> None:
+    with path.writing() as file:
+        file.touch()
 
 
 def _delete_own(folder: HadoopPath, names: list[str]) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from textmine_spark.errors import InputError
-from textmine_spark.storage.local import AnyPath
+from textmine_spark.storage.local import AnyPath, latest_of
 from textmine_spark.storage.published import require_format
 
 FORMAT = 1
@@ -11,9 +11,8 @@ PRODUCT = "textmine-spark"
 
 
 def read_record(file: AnyPath) -> dict[str, Any] | None:
-    if not file.exists():
-        # Where a file cannot be replaced in one step, a crash may leave only its successor.
-        return draft.read_json() if (draft := file.with_ending(".new")).exists() else None
+    if not (file := latest_of(file)).exists():
+        return None
     if not isinstance(record := file.read_json(), dict) or record.get("product") != PRODUCT:
         with file.reading() as copy:
             if not copy.stat().st_size:

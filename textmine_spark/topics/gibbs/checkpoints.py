@@ -33,14 +33,12 @@ class Checkpoints:
     """Folders called `_checkpoint-MARK-K-SWEEPS`. The mark stands for the input and the settings."""
 
     def __init__(self, folder: HadoopPath, mark: str, seconds: float) -> None:
-        self._folder, self._mark, self._seconds = folder, f"{FORMAT}{mark[:16]}", seconds
+        self._folder, self.mark, self._seconds = folder, f"{FORMAT}{mark[:16]}", seconds
         self._saved_at = time.monotonic()
 
     def latest(self, k: int) -> Saved | None:
         own = [
-            (sweeps, folder)
-            for mark, own_k, sweeps, folder in self._all()
-            if (mark, own_k) == (self._mark, k)
+            (sweeps, folder) for mark, own_k, sweeps, folder in self._all() if (mark, own_k) == (self.mark, k)
         ]
         whole = (
             folder for _, folder in sorted(own, key=lambda pair: -pair[0]) if (folder / "whole").exists()
@@ -53,7 +51,7 @@ class Checkpoints:
     def save(
         self, k: int, sweeps: int, arrays: dict[str, np.ndarray], write: Callable[[HadoopPath], None]
     ) -> None:
-        saved = Saved(self._folder / f"_checkpoint-{self._mark}-{k}-{sweeps}")
+        saved = Saved(self._folder / f"_checkpoint-{self.mark}-{k}-{sweeps}")
         _discard(saved.folder)
         write(saved.tokens)
         with (saved.folder / "driver.npz").writing() as file, file.open("wb") as stream:
@@ -61,7 +59,7 @@ class Checkpoints:
         with (saved.folder / "whole").writing() as file:
             file.touch()
         for mark, own_k, own_sweeps, folder in self._all():
-            if mark != self._mark or (own_k == k and own_sweeps != sweeps):
+            if mark != self.mark or (own_k == k and own_sweeps != sweeps):
                 _discard(folder)
         self._saved_at = time.monotonic()
 
