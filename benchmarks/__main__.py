@@ -4,6 +4,7 @@ from benchmarks.coverage import coverage
 from benchmarks.findings import analyses, coherence
 from benchmarks.growth import forms, growth
 from benchmarks.inference import inference
+from benchmarks.interfaces import interfaces, small_run
 from benchmarks.kernel import kernel
 from benchmarks.learning import classifiers, coding, search, vectors
 from benchmarks.main_job import main_job
@@ -42,6 +43,8 @@ if __name__ == "__main__":
             vectors,
             search,
             page,
+            interfaces,
+            small_run,
             endurance,
             daily,
             limits,
