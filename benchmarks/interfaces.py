@@ -16,6 +16,7 @@ from benchmarks.corpora import ROOT, SHARED
 from benchmarks.measure import BIN, report, run_command
 from textmine_spark.options.steps import STEP_OPTIONS
 
+_RUN = "import sys, textmine_spark as tm; tm.run(tm.start_spark(), sys.argv[1])"
 _LAUNCHERS = {
     "python": [
         sys.executable,

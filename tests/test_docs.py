@@ -1,9 +1,14 @@
 import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from scripts import write_reference
 from tests.conftest import ROOT
+from textmine_spark.cli import commands
 
 
 def test_the_reference_is_what_the_options_say():
@@ -16,3 +21,42 @@ def test_the_reference_is_what_the_options_say():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def blocks_in(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text("utf-8"))
+
+
+def commands_in(text):
+    lines = re.findall(r"(?m)^(?:#.*? )?textmine ((?!report ).*)", text)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def test_every_command_in_the_docs_has_valid_settings(textmine, monkeypatch):
+    """Their corpora are the reader's own, so each goes as far as Spark's start."""
+    pages = [page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if page.name != "tutorial.md"]
+    texts = [text for page in pages for kind, text in blocks_in(page) if kind == "sh"]
+    listed = [
+        words
+        for text in (*texts, *map(Path.read_text, ROOT.glob("conf/**/*.yaml")))
+        for words in commands_in(text)
+    ]
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr(commands, "_execute", lambda *_: None)
+    assert len(listed) > 40
+    assert [(words, ended) for words in listed if (ended := textmine(*words))[0]] == []
+
+
+def test_the_tutorial_runs(spark, textmine, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run([sys.executable, ROOT / "scripts/save_sotu.py", "results/sotu.parquet"], check=True)
+    names = {}
+    for kind, text in blocks_in(ROOT / "docs/tutorial.md"):
+        if kind == "yaml":
+            Path("results/tutorial.yaml").write_text(text)
+        elif kind == "python":
+            exec(text, names)
+        else:
+            assert [textmine(*words)[0] for words in commands_in(text)] == [0]
+    topic = names["model"].transform(names["new"]).first().topic
+    assert {"school", "child"} & set(names["model"].summary().collect()[topic].top_terms)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 import click
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from textmine_spark.corpus.columns import column
@@ -160,9 +160,14 @@ def _effects(coefficients: list[dict[str, Any]]) -> list[str]:
     ] or [f"No effect has a q-value below {_CLEAR}."]
 
 
+def _named(key: str) -> Column:
+    value = column(key).cast("string")
+    return F.concat(F.lit("topic "), F.lpad(F.trim(value), 4, " ")) if key == "topic" else value
+
+
 def _leading(table: DataFrame, keys: list[str], term: str, rank: str, most: int = _TERMS_SHOWN) -> list[str]:
     """A line for each of the first groups."""
-    group = F.concat_ws(" ", *(column(key).cast("string") for key in keys)).alias("group")
+    group = F.concat_ws(" ", *map(_named, keys)).alias("group")
     rows = table.where(F.col(rank) <= most).select(group, term, rank)
     terms = defaultdict(list)
     for name, word, _ in rows.orderBy(F.col("group") != "widespread", "group", rank).take(
