@@ -18,11 +18,7 @@ from textmine_spark.options.steps import STEP_OPTIONS
 
 _RUN = "import sys, textmine_spark as tm; tm.run(tm.start_spark(), sys.argv[1])"
 _LAUNCHERS = {
-    "python": [
-        sys.executable,
-        "-c",
-        "import sys, textmine_spark as tm; tm.run(tm.start_spark(), sys.argv[1])",
-    ],
+    "python": [sys.executable, "-c", _RUN],
     "command": [sys.executable, "-m", "textmine_spark", "run", "--quiet"],
     "spark-submit": [BIN / "spark-submit", ROOT / "jobs/pipeline.py", "--quiet"],
 }

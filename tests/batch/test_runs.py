@@ -4,9 +4,9 @@ import subprocess
 import sys
 import time
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark.sql import DataFrame
 
 import textmine_spark as tm
 from tests.samples import tea_and_trees
@@ -86,7 +86,7 @@ def test_case_15_a_failed_export_loses_neither_the_fit_nor_the_last_result(
         return {"input": four, "out": tmp_path / "out", "steps": [{"step": "topics", "k": k}]}
 
     def write_small_tables(table, staged, write=publishing.write_staged):
-        if isinstance(table, DataFrame):
+        if not isinstance(table, pa.Table):
             raise OSError("The disk is full.")
         write(table, staged)
 

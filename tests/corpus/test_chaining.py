@@ -65,6 +65,12 @@ def test_ids_are_checked_once_and_again_after_a_union(titled, caplog):
         tm.tf_idf(documents.union(documents))
 
 
+def test_ids_are_checked_again_when_a_file_is_read_again(spark, parquet):
+    assert tm.read_corpus(spark, parquet("in.parquet", id=[1, 2], text=["tea", "jam"])).count() == 2
+    with pytest.raises(tm.InputError, match="duplicates: '1'"):
+        tm.read_corpus(spark, parquet("in.parquet", id=[1, 1], text=["tea", "jam"]))
+
+
 def test_a_join_that_repeats_a_column_is_told_plainly(titled):
     with pytest.raises(tm.InputError, match="Several columns are called text, title"):
         tm.count(titled().join(titled(), "id"))

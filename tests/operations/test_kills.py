@@ -16,9 +16,9 @@ from tests.operations.tables import all_tables, leftovers, rows_by_manifest, row
 from tests.samples import tea_and_trees
 
 
-def wait_for(process, out, pattern):
-    while process.poll() is None and not any(out.glob(pattern)):
-        time.sleep(0.002)
+def wait_for(process, out, pattern, is_there=True):
+    while process.poll() is None and any(out.glob(pattern)) != is_there:
+        time.sleep(0.0005)
 
 
 @pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.slow)])
@@ -52,12 +52,12 @@ def test_every_kill_leaves_whole_tables_and_a_rerun_mends_all(spark, parquet, tm
     states = []
     for kill in range(kills):
         with started(version := kill % 2) as process:
-            # Publishing is brief, so some kills wait for it, and some for a checkpoint.
-            if sign := ["*/_staging-*/model/_next-success", "topics/_checkpoint-*/whole", None, None][
-                kill % 4
-            ]:
-                wait_for(process, out, sign)
-            time.sleep(draw.uniform(0, 0.15 if sign else seconds))
+            # Publishing is brief, so some kills wait for a table's turn, and some for a checkpoint.
+            if kill % 4 == 0:
+                wait_for(process, out, f"{draw.choice(sorted(results[0]))}/_SUCCESS", is_there=False)
+            elif kill % 4 == 1:
+                wait_for(process, out, "topics/_checkpoint-*/whole")
+            time.sleep(draw.uniform(0, [0.01, 0.3, seconds, seconds][kill % 4]))
             if process.poll() is None:
                 draw.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
         for name in results[0]:

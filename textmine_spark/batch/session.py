@@ -36,10 +36,14 @@ _ANY_MASTER = {
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
     "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(2**27),
 }
+# Java starts from this, once `textmine warm-up` has made it, and passes over it if Spark or Java has changed.
+CLASS_ARCHIVE = Path(sys.prefix) / "share" / "textmine" / "spark-classes.jsa"
 # Heap for a single very large document.
 _SPARE_MB = 2048
 _LOCAL_MASTER = {
     "spark.ui.enabled": "false",
+    # Spark's 200 make each task open as many files.
+    "spark.sql.shuffle.partitions": str(max(4 * (os.cpu_count() or 1), 8)),
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     # Listing files in a Spark job pays only on remote storage with many machines.
@@ -47,8 +51,13 @@ _LOCAL_MASTER = {
 }
 
 
-def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = None) -> SparkSession:
-    """Return the active SparkSession, or start one. What spark-submit was told comes before `settings`."""
+def start_spark(
+    master: str | None = None, settings: Mapping[str, Any] | None = None, *, is_brief: bool = False
+) -> SparkSession:
+    """Return the active SparkSession, or start one. What spark-submit was told comes before `settings`.
+
+    A local one that `is_brief` starts faster, and is slower on a large corpus.
+    """
     asks_for_connect = "SPARK_REMOTE" in os.environ or "spark.remote" in (settings or {})
     if asks_for_connect or str(master).startswith("sc://") or is_remote():
         raise SettingsError(NO_CONNECT)
@@ -59,7 +68,7 @@ def start_spark(master: str | None = None, settings: Mapping[str, Any] | None = 
         for name, value in (settings or {}).items()
     }
     if "PYSPARK_GATEWAY_PORT" not in os.environ and not SparkContext._gateway:
-        _start_java({**chosen, **({"spark.master": master} if master else {})})
+        _start_java({**chosen, **({"spark.master": master} if master else {})}, is_brief)
     SparkContext._ensure_initialized()
     conf = SparkConf().setMaster(master) if master else SparkConf().setIfMissing("spark.master", "local[*]")
     defaults = dict(_ANY_MASTER)
@@ -108,7 +117,7 @@ def _hush_expected_warnings() -> None:
         configurator.setLevel(f"org.apache.spark.{name}", "ERROR")
 
 
-def _start_java(chosen: Mapping[str, str]) -> None:
+def _start_java(chosen: Mapping[str, str], is_brief: bool) -> None:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise SettingsError(
             "Spark needs Java 17 or later, and there is none. Run scripts/setup, or set JAVA_HOME."
@@ -116,7 +125,7 @@ def _start_java(chosen: Mapping[str, str]) -> None:
     launch = {**_NO_PROGRESS_BAR, **chosen}
     if chosen.get("spark.master", "local").startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        launch = {**_local_java_settings(), **launch}
+        launch = {**_local_java_settings(is_brief), **launch}
     with TemporaryFile() as noise:
         try:
             gateway = launch_gateway(
@@ -132,13 +141,19 @@ def _start_java(chosen: Mapping[str, str]) -> None:
     SparkContext._ensure_initialized(gateway=gateway)
 
 
-def _local_java_settings() -> dict[str, str]:
+def _local_java_settings(is_brief: bool) -> dict[str, str]:
     if "SPARK_CONF_DIR" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ:
         return {}
     most = max(psutil.virtual_memory().total // 2**20 // 3, 1024)
     usual = min(1024 + 512 * (os.cpu_count() or 1), most)
+    # Java fills the young generation whatever its size, but takes the rest only when it must.
+    options = f"-XX:+UseParallelGC -XX:MaxNewSize={usual // 3}m"
+    if CLASS_ARCHIVE.exists():
+        options += f' -Xlog:disable "-XX:SharedArchiveFile={CLASS_ARCHIVE}"'
+    if is_brief:
+        # The optimising compiler would take a core, and the run would end before that paid.
+        options += " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
     return {
         "spark.driver.memory": f"{min(usual + _SPARE_MB, most)}m",
-        # Java fills the young generation whatever its size, but takes the rest only when it must.
-        "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:MaxNewSize={usual // 3}m",
+        "spark.driver.extraJavaOptions": options,
     }

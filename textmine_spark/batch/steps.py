@@ -29,6 +29,7 @@ from textmine_spark.terms.matrix import matrix_tables
 from textmine_spark.terms.pairs import pair_table
 from textmine_spark.terms.suggestions import suggestion_table
 from textmine_spark.terms.tf_idf import TfIdfModel, fit_tf_idf
+from textmine_spark.topics.model import LDAModel
 from textmine_spark.views.sentiments import of_sentiment
 
 
@@ -128,6 +129,8 @@ def _apply(given: StepInput, options: ApplyOptions) -> Result:
     if isinstance(model, ClassifierModel):
         return Result({"documents": model.table_for(tokens, options)}, summed=TOKEN_COUNTS)
     tokens = given.kept(tokens)
+    if isinstance(model, LDAModel):
+        return Result({"documents": model.table_for(tokens, options)}, summed=TOKEN_COUNTS)
     if not isinstance(model, TfIdfModel):
         return Result({"documents": model.results_for(tokens, options)}, summed=TOKEN_COUNTS)
     statuses = status_table(tokens, model.terms["term"].combine_chunks())

@@ -33,7 +33,7 @@ def _fitted(model: LDAModel, tokens: KeptTokens) -> Result:
     tables: dict[str, Table] = {
         "summary": labelled(model.summary_table(), model),
         "topic_terms": model.topic_terms_table(),
-        "documents": model.results_for(tokens, TransformOptions()),
+        "documents": model.table_for(tokens, TransformOptions()),
     }
     facts = {"terms": len(model.terms), "beta": model.beta, **model.details["fit"]}
     return Result(tables, model, facts, TOKEN_COUNTS)

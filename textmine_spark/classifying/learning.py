@@ -1,5 +1,6 @@
 """Fitting a classifier with scikit-learn, and tuning it by validation within the training side."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,29 +85,41 @@ def _tuned(
 ) -> tuple[float, Scaling]:
     """The regularization with the highest AUC, and what calibrates its margins."""
     candidates = [options.regularization] if options.regularization else _CANDIDATES[options.method]
+    if not (folds := _validation_folds(labelled, rows, labels, options)):
+        return candidates[min(1, len(candidates) - 1)], Scaling()
+    truth, judged = np.concatenate([labels[held] for held, *_ in folds]), []
+    for candidate in candidates:
+        margins = [
+            _fit(training, labels[~held], candidate, options).margins(validation)
+            for held, training, validation in folds
+        ]
+        judged.append(_judged(np.vstack(margins, dtype=np.float64), truth, options))
+        # Past the peak, weaker regularization only overfits, and takes longest.
+        if len(judged) > 1 and judged[-1][0] < judged[-2][0]:
+            break
+    best = int(np.argmax([auc for auc, _ in judged]))
+    return candidates[best], judged[best][1]
+
+
+def _validation_folds(
+    labelled: Labelled, rows: np.ndarray, labels: np.ndarray, options: LearningOptions
+) -> list[tuple[np.ndarray, sparse.csr_array, sparse.csr_array]]:
+    """Which rows each holds out, and the features of the others and of those."""
     strata = Strata(labelled.rows["unit"].to_numpy()[rows], labels, ~options.seed)
-    folds, truth, scores = strata.folds(_FOLDS), list[int](), [list[np.ndarray]() for _ in candidates]
+    numbers, folds, validated = strata.folds(_FOLDS), [], 0
     for fold in range(_FOLDS):
-        held = (folds == fold) & (strata.size > 1)
+        held = (numbers == fold) & (strata.size > 1)
         # A label that would be left without training documents keeps their units.
         lacking = np.bincount(labels[~held], minlength=labels.max() + 1) == 0
         held &= ~np.isin(strata.place, strata.place[lacking[labels]])
-        if len(truth) >= _ENOUGH or not held.any():
+        if validated >= _ENOUGH or not held.any():
             continue
         # Limits that suit the whole training side may leave nothing of a part.
-        try:
+        with suppress(InputError):
             features = Features.learnt_from(labelled, rows[~held], options)
-        except InputError:
-            continue
-        training, validation = features.of(rows[~held]), features.of(rows[held])
-        truth += labels[held].tolist()
-        for candidate, own in zip(candidates, scores, strict=True):
-            own.append(_fit(training, labels[~held], candidate, options).margins(validation))
-    if not truth:
-        return candidates[min(1, len(candidates) - 1)], Scaling()
-    judged = [_judged(np.vstack(own, dtype=np.float64), np.array(truth), options) for own in scores]
-    best = int(np.argmax([auc for auc, _ in judged]))
-    return candidates[best], judged[best][1]
+            folds.append((held, features.of(rows[~held]), features.of(rows[held])))
+            validated += int(held.sum())
+    return folds
 
 
 def _judged(margins: np.ndarray, truth: np.ndarray, options: LearningOptions) -> tuple[float, Scaling]:

@@ -18,6 +18,7 @@ from textmine_spark.version import __version__
 
 # Lazy, so that help and faults in the settings come at once.
 lazy from textmine_spark.batch.session import start_spark
+lazy from textmine_spark.batch.warm_up import warm_up
 lazy from textmine_spark.cli.execute import execute
 lazy from textmine_spark.report.building import build_report, is_remote
 
@@ -42,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 when done, 2 when the input or settings are at fault, and 1 otherwise."""
     commands = _Commands(
         "textmine",
-        [*map(_step_command, STEP_OPTIONS), _run_command(), _report_command()],
+        [*map(_step_command, STEP_OPTIONS), _run_command(), _report_command(), _warm_up_command()],
         help="Text mining as Spark batch jobs.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
@@ -86,6 +87,11 @@ def _report_command() -> click.Command:
     without = click.Option(["--no-text"], is_flag=True, help="Leave out the documents' text.")
     told = "Write OUT/report.html again, from the stored tables."
     return click.Command("report", None, _rebuild_report, [click.Argument(["out"]), without], told)
+
+
+def _warm_up_command() -> click.Command:
+    told = "Make later runs on this machine start faster. scripts/setup does this."
+    return click.Command("warm-up", None, lambda: click.echo(warm_up()), help=told)
 
 
 def _rebuild_report(out: str, no_text: bool) -> None:

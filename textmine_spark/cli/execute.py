@@ -6,6 +6,8 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from importlib import import_module
+from itertools import chain, islice
+from pathlib import Path
 
 from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
@@ -17,6 +19,8 @@ from textmine_spark.cli.showing import show_plan, show_run
 from textmine_spark.progress import console, stage
 from textmine_spark.storage.paths import HadoopPath
 
+_SMALL_FILES, _SMALL_BYTES = 2000, 16 * 2**20
+
 
 class _Lines(logging.Handler):
     """Prints through the console, so that a line goes above the progress bar."""
@@ -25,6 +29,16 @@ class _Lines(logging.Handler):
         clock = "" if console().is_terminal else time.strftime("%H:%M:%S ")
         label = "Note: " if record.levelno >= logging.WARNING else ""
         console().print(f"{clock}{label}{record.getMessage()}", soft_wrap=True)
+
+
+def _is_small(pipeline: Pipeline) -> bool:
+    """Only local files can be measured before Spark starts."""
+    paths = [Path(location).expanduser() for location in pipeline.settings.input]
+    try:
+        files = [*islice(chain(paths, *(path.rglob("*") for path in paths)), _SMALL_FILES + 1)]
+        return len(files) <= _SMALL_FILES and sum(file.stat().st_size for file in files) <= _SMALL_BYTES
+    except OSError:
+        return False
 
 
 def execute(pipeline: Pipeline, quiet: bool) -> None:
@@ -38,7 +52,9 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
     try:
         with stage("Starting Spark"), ThreadPoolExecutor(1) as meanwhile:
             runner = meanwhile.submit(import_module, "textmine_spark.batch.runner")
-            spark = start_spark(pipeline.settings.master, pipeline.settings.spark)
+            spark = start_spark(
+                pipeline.settings.master, pipeline.settings.spark, is_brief=_is_small(pipeline)
+            )
         try:
             with nullcontext() if lent else interruptible(spark):
                 record = runner.result().run_pipeline(spark, pipeline)

@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from textmine_spark.corpus.columns import column
 from textmine_spark.errors import some_of
 from textmine_spark.storage.paths import HadoopPath
+lazy from textmine_spark.storage.published import read_small_table, read_table
 
 _LINES_SHOWN, _GROUPS_SHOWN, _TERMS_SHOWN, _SUGGESTIONS_SHOWN = 100, 24, 10, 30
 _CLEAR = 0.05
@@ -51,9 +52,6 @@ def _account(documents: dict[str, Any]) -> str:
 
 
 def _findings(step: dict[str, Any], folder: HadoopPath) -> list[str]:
-    # Imported late, so that Spark starts meanwhile.
-    from textmine_spark.storage.published import read_small_table, read_table
-
     def table(name: str) -> DataFrame:
         return read_table(folder.spark, (folder / name).uri)
 

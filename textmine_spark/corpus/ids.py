@@ -11,7 +11,7 @@ from textmine_spark.progress import stage
 _IDS_NAMED = 10
 
 # The plans of the id columns that were found unique. A union, a join or a filter makes another plan.
-_unique: set[int] = set()
+_unique: set[tuple[int, str]] = set()
 
 
 def id_from_content(frame: DataFrame) -> Column:
@@ -51,6 +51,8 @@ def check_ids(documents: DataFrame, name: str) -> None:
     trust_ids(documents)
 
 
-def _plan_of_ids(documents: DataFrame) -> int:
+def _plan_of_ids(documents: DataFrame) -> tuple[int, str]:
+    """A file that is read again may have changed. The hash stays, but its columns get new numbers."""
     ids = documents.select(F.isnull("id"), F.col("id").cast("string"))
-    return ids._jdf.queryExecution().optimizedPlan().semanticHash()
+    query = ids._jdf.queryExecution()
+    return query.optimizedPlan().semanticHash(), query.analyzed().collectLeaves().toString()

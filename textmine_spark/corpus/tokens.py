@@ -160,6 +160,22 @@ class KeptTokens(TokensWithoutText):
         self._kept.release()
 
 
+class Altered(Tokens):
+    """Other tokens, as `alter` makes them of each batch's keys and lists."""
+
+    def __init__(self, tokens: Tokens, alter: Callable[[np.ndarray, TokenLists], TokenLists]) -> None:
+        super().__init__(tokens.documents, tokens.source)
+        self._whole, self._alter = tokens, alter
+
+    def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
+        alter = self._alter
+        return self._whole.map(
+            lambda batches: visit((own, alter(keys.to_numpy(), lists)) for (*own, keys), lists in batches),
+            schema,
+            [*columns, KEY],
+        )
+
+
 def sliced(batches: Batches) -> Batches:
     for columns, lists in batches:
         for start, part in lists.numbered_slices():

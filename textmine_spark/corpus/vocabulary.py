@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from textmine_spark.corpus.units import BagBatches, Units
+from textmine_spark.corpus.group_bags import BagBatches
+from textmine_spark.corpus.units import Units
 from textmine_spark.errors import InputError
 from textmine_spark.kernels.bags import UNKNOWN, add_up_codes, renumber
 from textmine_spark.options.terms import VocabularyOptions

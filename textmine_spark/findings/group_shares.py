@@ -9,9 +9,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, DoubleType, IntegerType, LongType, StructField, StructType
 
 from textmine_spark.corpus.columns import column
-from textmine_spark.corpus.units import sorted_groups
+from textmine_spark.corpus.group_bags import sorted_groups
 from textmine_spark.findings.study import SHARES, in_slices, share_matrix
 from textmine_spark.storage.computed import Batches
+from textmine_spark.storage.packing import list_rows
 
 # Shares are summed as whole numbers of these, so that the order of summing cannot matter.
 _PARTS = 2**32
@@ -32,7 +33,9 @@ def group_means(rows: DataFrame, by: Sequence[Column], k: int) -> DataFrame:
             order, starts = sorted_groups(columns, len(batch))
             parts = np.column_stack([np.rint(share_matrix(shares, k) * _PARTS), np.ones(len(batch))])
             sums = np.add.reduceat(parts.astype(np.int64)[order], starts)
-            yield pa.record_batch([*(own.take(order[starts]) for own in columns), _lists(sums)], summed.names)
+            yield pa.record_batch(
+                [*(own.take(order[starts]) for own in columns), list_rows(sums)], summed.names
+            )
 
     def divide(batches: Batches) -> Batches:
         for *columns, parts in (batch.columns for batch in batches if len(batch)):
@@ -41,7 +44,7 @@ def group_means(rows: DataFrame, by: Sequence[Column], k: int) -> DataFrame:
                 parts.flatten().flatten().to_numpy().reshape(-1, k + 1), starts - starts[0]
             )
             yield pa.record_batch(
-                [*columns, sums[:, -1], _lists(sums[:, :-1] / sums[:, -1:] / _PARTS)], means.names
+                [*columns, sums[:, -1], list_rows(sums[:, :-1] / sums[:, -1:] / _PARTS)], means.names
             )
 
     partial = keyed.mapInArrow(add_up, summed).groupBy(*(key.name for key in keys))
@@ -66,9 +69,3 @@ def by_topic(
             )
 
     return means.mapInArrow(spread, schema)
-
-
-def _lists(matrix: np.ndarray) -> pa.Array:
-    return pa.ListArray.from_arrays(
-        np.arange(len(matrix) + 1, dtype=np.int32) * matrix.shape[1], matrix.ravel()
-    )

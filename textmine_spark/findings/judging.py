@@ -45,8 +45,7 @@ def judge_topics(study: Study, options: JudgeOptions) -> Findings:
             }
         ),
     }
-    if trace := model.details["fit"].get("trace"):
-        tables["trace"] = pa.table({"sweep": np.arange(1, len(trace) + 1), "log_likelihood": trace})
+    tables |= model.trace_table()
     return Findings(dict(tables), {"overall": overall})
 
 

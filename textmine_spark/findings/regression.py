@@ -15,8 +15,8 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from textmine_spark.corpus.group_bags import sorted_groups
 from textmine_spark.corpus.sums import ARRAYS, packed_result, totals_of
-from textmine_spark.corpus.units import sorted_groups
 from textmine_spark.errors import InputError, some_of
 from textmine_spark.findings.design import Design
 from textmine_spark.findings.study import in_one_wave, in_slices, share_matrix

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from scipy.stats import rankdata
+lazy from scipy.stats import rankdata
 
 from textmine_spark.kernels.assignments import mixture_entropies
 from textmine_spark.options.findings import DescribeOptions

@@ -9,14 +9,15 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import IntegerType, LongType, StructField, StructType
 
 from textmine_spark.corpus.columns import names_beside
+from textmine_spark.corpus.group_bags import sorted_groups
 from textmine_spark.corpus.tokens import KEY, Batches
-from textmine_spark.corpus.units import grouping_columns, key_fields, sorted_groups, sum_counts
+from textmine_spark.corpus.units import grouping_columns, key_fields, sum_counts
 from textmine_spark.errors import InputError
 from textmine_spark.findings.study import Findings, Study
 from textmine_spark.options.findings import WordingOptions
 from textmine_spark.progress import stage
 from textmine_spark.storage.frames import KeptFrame
-from textmine_spark.terms.log_odds import with_log_odds
+from textmine_spark.terms.log_odds import log_odds
 
 _OURS = ["topic", "term", "n", "probability", "log_odds", "z", "rank"]
 
@@ -50,7 +51,9 @@ def compare_wording(study: Study, options: WordingOptions) -> Findings:
     if len(counts.select(*keys).distinct().take(2)) < 2:
         raise InputError("There is no wording to compare, for only one group has tokens.")
     total = F.get(F.lit(np.array([totals.get(topic, 0) for topic in range(k)])), F.col("topic"))
-    table = with_log_odds(counts, keys, total, options.prior, ["topic"])
+    uses, size = (F.sum("n").over(Window.partitionBy(*own, "topic")) for own in (["term"], keys))
+    table = counts.withColumns({"uses": uses, "size": size})
+    table = table.withColumns(log_odds(table["n"], table["uses"], table["size"], total, options.prior))
     table = table.withColumn(
         "rank", F.row_number().over(Window.partitionBy(*keys, "topic").orderBy(F.desc("z"), "term"))
     )

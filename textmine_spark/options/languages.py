@@ -2,6 +2,9 @@
 
 import re
 
+lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+lazy from Stemmer import Stemmer
+
 from textmine_spark.errors import did_you_mean
 
 STOP_LIST_OF = {
@@ -51,8 +54,6 @@ def lemma_code(language: str) -> str:
 
 
 def require_stemmer(language: str) -> None:
-    from Stemmer import Stemmer
-
     try:
         Stemmer(stemmer_code(language))
     except KeyError:
@@ -68,7 +69,5 @@ def has_stemmer(language: str) -> bool:
 
 
 def require_lemmas(language: str) -> None:
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
     if lemma_code(language) not in SUPPORTED_LANGUAGES:
         raise ValueError(f"simplemma has no lemmas for '{language}'. Try stems.")

@@ -3,25 +3,27 @@
 Monroe, Colaresi and Quinn, "Fightin' Words", Political Analysis 16(4), 2008.
 """
 
-from collections.abc import Sequence
+from typing import Any
 
-from pyspark.sql import Column, DataFrame, Window
+import numpy as np
+from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 
-def with_log_odds(
-    counts: DataFrame, keys: Sequence[str], total: Column, prior: float, within: Sequence[str] = ()
-) -> DataFrame:
-    """From each group's `term` and `n`, among the `total` tokens that agree in the columns `within`.
+def log_odds[Values: (np.ndarray, Column)](
+    n: Values, uses: Values, size: Values, total: Any, prior: float
+) -> dict[str, Values]:
+    """A term has `n` of a group's `size` tokens, and `uses` of all groups' `total`.
 
-    Adds `log_odds`, `z`, and the term's `probability` in the group, shrunk towards that in all groups.
+    Gives `log_odds`, `z`, and the term's `probability` in the group, shrunk towards that in all groups.
     """
-    table = counts.withColumn("uses", F.sum("n").over(Window.partitionBy(*within, "term")))
-    table = table.withColumn("size", F.sum("n").over(Window.partitionBy(*keys, *within)))
-    start, size = F.col("uses") * (prior / total), F.col("size")
-    inside, outside = F.col("n") + start, F.col("uses") - F.col("n") + start
-    odds_inside = F.try_divide(inside, size + prior - inside)
-    odds_outside = F.try_divide(outside, total - size + prior - outside)
-    table = table.withColumn("log_odds", F.log(odds_inside / odds_outside))
-    z = F.col("log_odds") / F.sqrt(1 / inside + 1 / outside)
-    return table.withColumns({"z": z, "probability": inside / (size + prior)})
+    math: Any = (F.try_divide, F.log, F.sqrt) if isinstance(n, Column) else (np.divide, np.log, np.sqrt)
+    divide, log, sqrt = math
+    start = uses * (prior / total)
+    inside, outside = n + start, uses - n + start
+    odds = log(divide(inside, size + prior - inside) / divide(outside, total - size + prior - outside))
+    return {
+        "log_odds": odds,
+        "z": odds / sqrt(1 / inside + 1 / outside),
+        "probability": inside / (size + prior),
+    }

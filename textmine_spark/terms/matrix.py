@@ -12,6 +12,7 @@ from textmine_spark.corpus.documents import STATUS
 from textmine_spark.corpus.tokenize import tokens_of
 from textmine_spark.corpus.tokens import KeptTokens
 from textmine_spark.corpus.units import document_units
+from textmine_spark.corpus.vectors import count_vectors
 from textmine_spark.corpus.vocabulary import TermIndex, build_vocabulary, require_terms
 from textmine_spark.options.base import takes
 from textmine_spark.options.terms import MatrixOptions
@@ -35,14 +36,5 @@ def matrix_tables(tokens: KeptTokens, options: MatrixOptions) -> tuple[DataFrame
 
 
 def _vectors(lists: TokenLists, index: TermIndex) -> list[pa.Array]:
-    (codes, offsets), size, rows = index.known(lists), len(index.terms), len(lists.has_text)
-    cells, counts = np.unique(np.repeat(np.arange(rows), np.diff(offsets)) * size + codes, return_counts=True)
-    bounds = np.searchsorted(cells, np.arange(rows + 1) * size).astype(np.int32)
-    # VectorUDT's own layout, in which the type 0 is sparse.
-    parts = {
-        "type": np.zeros(rows, np.int8),
-        "size": np.full(rows, size, np.int32),
-        "indices": pa.ListArray.from_arrays(bounds, (cells % size).astype(np.int32)),
-        "values": pa.ListArray.from_arrays(bounds, counts.astype(np.float64)),
-    }
-    return [lists.statuses(np.diff(offsets)), pa.StructArray.from_arrays(list(parts.values()), list(parts))]
+    vectors, known = count_vectors(lists, index)
+    return [lists.statuses(known), vectors]

@@ -9,20 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import DoubleType, LongType, StringType, StructField
 
 from textmine_spark.corpus.columns import WORK, marked
 from textmine_spark.corpus.phrases import find_phrases
 from textmine_spark.corpus.tokenize import tokens_of
-from textmine_spark.corpus.tokens import Tokens, cut_otherwise
-from textmine_spark.corpus.units import document_units, grouping_columns, term_counts
-from textmine_spark.corpus.vocabulary import build_vocabulary
+from textmine_spark.corpus.tokens import Altered, KeptTokens, Tokens, cut_otherwise
+from textmine_spark.corpus.units import document_units, grouping_columns, units_by
+from textmine_spark.corpus.vocabulary import TermIndex, build_vocabulary
 from textmine_spark.kernels.bags import renumber
 from textmine_spark.kernels.gaps import CAPITAL
 from textmine_spark.options.base import takes
 from textmine_spark.options.terms import PhraseOptions, SuggestionOptions, VocabularyOptions
 from textmine_spark.text.rules import TextRules
 from textmine_spark.text.terms import is_kept, plain_terms, words_of
-from textmine_spark.text.token_lists import TokenLists
+from textmine_spark.text.token_lists import Bags, TokenLists
 from textmine_spark.text.tokenizer import distinct_terms, lists_of, split_words
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,11 @@ log = logging.getLogger(__name__)
 _NEARLY_ALL = 0.9
 # What comes before a term to tell how it was used.
 _OPENING, _SMALL, _CAPITAL = ".", "a", "A"
+_CONFINED = [
+    StructField("term", StringType()),
+    StructField("n", LongType()),
+    StructField("share", DoubleType()),
+]
 
 
 @takes(PhraseOptions)
@@ -69,26 +75,39 @@ def _widespread(tokens: Tokens, top: int) -> DataFrame:
 
 def _names(tokens: Tokens, options: SuggestionOptions) -> DataFrame:
     names = grouping_columns(tokens, options.by or [marked(tokens.documents, WORK) or "id"])
-    counts = term_counts(cut_otherwise(tokens, _with_uses), names)
-    work = F.concat_ws("/", *(F.col(key).cast("string") for key in counts.columns[: len(names)]))
-    uses = counts.select(work.alias("work"), F.expr("substr(term, 2) term"), F.expr("left(term, 1) use"), "n")
-    capitals, smalls = (
-        F.sum(F.when(F.col("use") == use, F.col("n")).otherwise(0)) for use in (_CAPITAL, _SMALL)
+    kept = KeptTokens(cut_otherwise(tokens, _with_uses))
+    shared = tokens.spark.sparkContext.broadcast(_capitalised(kept, options.min_count))
+
+    def only_names(lists: TokenLists) -> TokenLists:
+        bare = pc.utf8_slice_codeunits(lists.terms, 1)
+        terms, numbers = distinct_terms(pc.if_else(pc.is_in(bare, shared.value[0].terms), bare, None))
+        return TokenLists(terms, *renumber(lists.codes, lists.offsets, numbers), lists.has_text)
+
+    def confined(keys: list[pa.Array], bags: Bags) -> list[Any]:
+        index, totals = shared.value
+        uses = totals[index.numbers(bags.terms)[bags.codes]]
+        own = np.flatnonzero(bags.counts / uses >= _NEARLY_ALL)
+        works = (key.take(bags.owners[own]) for key in keys)
+        return [*works, bags.terms.take(bags.codes[own]), uses[own], bags.counts[own] / uses[own]]
+
+    units = units_by(Altered(kept, lambda _, lists: only_names(lists)), names)
+    table = replace(units, names=[key.name for key in units.keys]).computed(confined, _CONFINED).frame()
+    work = F.concat_ws("/", *(F.col(key.name).cast("string") for key in units.keys))
+    rank = F.row_number().over(Window.partitionBy("work").orderBy(F.desc("n"), "term"))
+    table = table.select("term", F.lit("name").alias("reason"), "n", "share", work.alias("work"))
+    return table.withColumn("rank", rank).where(F.col("rank") <= options.top)
+
+
+def _capitalised(tokens: Tokens, least: int) -> tuple[TermIndex, np.ndarray]:
+    """The terms that nearly always have a capital within sentences, and all their uses."""
+    table = build_vocabulary(document_units(tokens), VocabularyOptions()).table
+    terms, numbers = distinct_terms(pc.utf8_slice_codeunits(table["term"], 1).combine_chunks())
+    opening, small, capital = (
+        np.bincount(numbers[:-1], table["n"].to_numpy() * np.asarray(pc.starts_with(table["term"], use)))
+        for use in (_OPENING, _SMALL, _CAPITAL)
     )
-    by_work = uses.groupBy("term", "work").agg(
-        F.sum("n").alias("n"), capitals.alias("capitals"), smalls.alias("smalls")
-    )
-    terms = by_work.groupBy("term").agg(
-        F.sum("n").alias("n"),
-        (F.max("n") / F.sum("n")).alias("share"),
-        F.max_by("work", "n").alias("work"),
-        *(F.sum(name).alias(name) for name in ("capitals", "smalls")),
-    )
-    is_name = f"capitals >= {options.min_count} and capitals >= {_NEARLY_ALL} * (capitals + smalls)"
-    rank = F.row_number().over(Window.partitionBy("work").orderBy(F.desc("n"), "term")).alias("rank")
-    confined = terms.where(f"{is_name} and share >= {_NEARLY_ALL}")
-    ranked = confined.select("term", F.lit("name").alias("reason"), "n", "share", "work", rank)
-    return ranked.where(F.col("rank") <= options.top)
+    is_name = (capital >= least) & (capital >= _NEARLY_ALL * (capital + small))
+    return TermIndex(terms.filter(is_name)), (opening + small + capital)[is_name].astype(np.int64)
 
 
 def _stoppable(texts: pa.Array, rules: TextRules) -> TokenLists:

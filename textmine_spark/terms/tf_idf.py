@@ -1,20 +1,18 @@
 """tf-idf weights, and the model that holds a vocabulary's idf."""
 
 import logging
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
+from pyspark.sql.types import DoubleType, LongType, StringType, StructField
 
-from textmine_spark.corpus.columns import names_beside
 from textmine_spark.corpus.estimators import OptionsEstimator
 from textmine_spark.corpus.models import TokenModel, fitted_settings
 from textmine_spark.corpus.tokenize import tokens_of
 from textmine_spark.corpus.tokens import KeptTokens, Tokens
-from textmine_spark.corpus.units import BagBatches, Units, units_by
+from textmine_spark.corpus.units import Units, units_by
 from textmine_spark.corpus.vocabulary import TermIndex, Vocabulary, build_vocabulary, require_terms
 from textmine_spark.kernels.bags import UNKNOWN
 from textmine_spark.options.base import takes
@@ -46,17 +44,7 @@ class TfIdfModel(TokenModel):
     def weights_of(self, units: Units, tokens: Tokens) -> Computed:
         formula, index = self.details["settings"]["formula"], TermIndex(self.terms["term"].combine_chunks())
         shared = tokens.spark.sparkContext.broadcast((index, self.terms["idf"].to_numpy()))
-        names = names_beside(units.names, (field.name for field in _RESULTS))
-        keys = (StructField(name, key.dataType) for name, key in zip(names, units.keys, strict=True))
-        schema = StructType([*keys, *_RESULTS])
-
-        def weigh_batches(batches: BagBatches) -> Iterator[pa.RecordBatch]:
-            for keys, bags in batches:
-                yield pa.record_batch(_weigh(keys, bags, *shared.value, formula), schema.names)
-
-        return Computed(
-            schema, lambda finish, layout: units.map(lambda bags: finish(weigh_batches(bags)), layout)
-        )
+        return units.computed(lambda keys, bags: weigh(keys, bags, *shared.value, formula), _RESULTS)
 
 
 class TfIdf(OptionsEstimator, options=TfIdfOptions):
@@ -95,13 +83,13 @@ def _idf(vocabulary: Vocabulary, formula: str) -> np.ndarray:
     return np.log((vocabulary.units + 1) / (holding + 1)) + (formula == "sklearn")
 
 
-def _weigh(keys: list[pa.Array], bags: Bags, index: TermIndex, idfs: np.ndarray, formula: str) -> list[Any]:
+def weigh(keys: list[pa.Array], bags: Bags, index: TermIndex, idfs: np.ndarray, formula: str) -> list[Any]:
+    """The keys, and the columns of `_RESULTS`."""
     owners, codes, counts, numbers = bags.owners, bags.codes, bags.counts, index.numbers(bags.terms)
-    lengths = np.diff(np.concatenate([[0], np.cumsum(counts)])[bags.offsets])
     if (numbers == UNKNOWN).any():
         known = numbers[codes] != UNKNOWN
         owners, codes, counts = owners[known], codes[known], counts[known]
-    tf = counts / lengths[owners] if formula in ("tidytext", "base10") else counts.astype(np.float64)
+    tf = counts / bags.sizes[owners] if formula in ("tidytext", "base10") else counts.astype(np.float64)
     idf = idfs[numbers][codes]
     weights = tf * idf
     if formula == "sklearn":

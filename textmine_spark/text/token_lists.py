@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from textmine_spark.kernels.bags import UNKNOWN, count_codes, renumber
 from textmine_spark.status import NO_KNOWN_TERMS, NO_TEXT, NO_TOKENS, OK
 from textmine_spark.storage.packing import Bytes, pack_arrays, unpack_arrays
-from textmine_spark.text.buffers import string_buffers
+from textmine_spark.text.buffers import string_buffers, strings_between
 
 _ROWS_PER_SLICE = 8192
 
@@ -24,6 +24,26 @@ class Bags:
     codes: np.ndarray
     counts: np.ndarray
     offsets: np.ndarray
+
+    @classmethod
+    def from_bytes(cls, data: Bytes) -> Self:
+        return cls(*_unpacked(data))
+
+    def to_bytes(self) -> bytes:
+        return pack_arrays(*string_buffers(self.terms), self.codes, self.counts, self.offsets)
+
+    def slice(self, start: int, count: int) -> Bags:
+        """With only their own terms."""
+        offsets = self.offsets[start : start + count + 1]
+        codes, counts = (values[offsets[0] : offsets[-1]] for values in (self.codes, self.counts))
+        is_used = np.bincount(codes, minlength=len(self.terms)) > 0
+        numbers = np.cumsum(is_used, dtype=np.int32) - 1
+        return Bags(self.terms.filter(is_used), numbers[codes], counts, offsets - offsets[0])
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each bag's tokens."""
+        return np.diff(np.append(0, np.cumsum(self.counts))[self.offsets])
 
     @property
     def owners(self) -> np.ndarray:
@@ -54,11 +74,7 @@ class TokenLists:
 
     @classmethod
     def from_bytes(cls, data: Bytes) -> Self:
-        spellings, bounds, *arrays = unpack_arrays(data)
-        terms = pa.LargeStringArray.from_buffers(
-            len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(spellings)
-        )
-        return cls(terms.cast(pa.string()), *arrays)
+        return cls(*_unpacked(data))
 
     def to_bytes(self) -> bytes:
         return pack_arrays(*string_buffers(self.terms), self.codes, self.offsets, self.has_text)
@@ -100,3 +116,9 @@ class TokenLists:
 def is_written(texts: pa.Array) -> np.ndarray:
     """Whether each text holds more than white space."""
     return pc.match_substring_regex(texts, r"[^\s\pZ]").fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _unpacked(data: Bytes) -> list[Any]:
+    """The terms, and the arrays after them."""
+    spellings, bounds, *arrays = unpack_arrays(data)
+    return [strings_between(spellings, bounds).cast(pa.string()), *arrays]

@@ -6,6 +6,7 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 from Stemmer import Stemmer
+lazy from simplemma.strategies import DefaultStrategy
 
 from textmine_spark.options.languages import lemma_code, stemmer_code
 from textmine_spark.text.spelling import normalize
@@ -44,7 +45,5 @@ def _stems(language: str) -> _Forms:
 
 @cache
 def _lemmas(language: str) -> _Forms:
-    from simplemma.strategies import DefaultStrategy
-
     strategy, code = DefaultStrategy(), lemma_code(language)
     return _Forms(lambda word: strategy.get_lemma(word, code) or word)

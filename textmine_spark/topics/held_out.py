@@ -4,15 +4,13 @@ A passage is up to 200 tokens of one document. So a short document is held out w
 long works still has something to hold out.
 """
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
 
 from textmine_spark.corpus.ids import id_as_text
-from textmine_spark.corpus.tokens import KEY, Tokens, Visit
+from textmine_spark.corpus.tokens import Altered, Tokens
 from textmine_spark.kernels.assignments import are_drawn
 from textmine_spark.kernels.bags import take_lists
 from textmine_spark.text.token_lists import TokenLists
@@ -43,24 +41,8 @@ def _cut(keys: np.ndarray, lists: TokenLists, share: float) -> tuple[np.ndarray,
     return bounds, firsts, are_drawn(keys[owners], places, share)
 
 
-class _Training(Tokens):
-    def __init__(self, tokens: Tokens, share: float) -> None:
-        super().__init__(tokens.documents, tokens.source)
-        self._whole, self._share = tokens, share
-
-    def map(self, visit: Visit, schema: StructType | str, columns: Sequence[str] = ()) -> DataFrame:
-        share = self._share
-        return self._whole.map(
-            lambda batches: visit(
-                (own, without_passages(keys.to_numpy(), lists, share)) for (*own, keys), lists in batches
-            ),
-            schema,
-            [*columns, KEY],
-        )
-
-
 def training_part(tokens: Tokens, share: float | None) -> Tokens:
-    return _Training(tokens, share) if share else tokens
+    return Altered(tokens, partial(without_passages, share=share)) if share else tokens
 
 
 def mark_of_ids(tokens: Tokens) -> str:

@@ -15,7 +15,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import LongType, StructField, StructType
 
 from textmine_spark.corpus.tokens import KEY, Batches, Tokens
-from textmine_spark.kernels.bags import count_codes
+from textmine_spark.corpus.vectors import count_vectors
 from textmine_spark.options.topics import TopicOptions
 from textmine_spark.progress import stage
 from textmine_spark.topics.estimate import Estimate
@@ -55,9 +55,7 @@ def fit_mllib(
     )
     # MLlib's draws follow the partitions and the order of rows, so both are made to follow the data alone.
     partitions = max(-(-int(term_counts.sum()) // _TOKENS_PER_PARTITION), 2)
-    vectors = (
-        _vectors(tokens, index, len(term_counts)).repartition(partitions, "key").sortWithinPartitions("key")
-    )
+    vectors = _vectors(tokens, index).repartition(partitions, "key").sortWithinPartitions("key")
     with stage("Fitting with MLlib", tokens.spark), _checkpoints(tokens.spark):
         fitted = estimator.fit(vectors)
         weights = fitted.topicsMatrix().toArray() - (options.beta if online else 0)
@@ -68,19 +66,13 @@ def fit_mllib(
     return Estimate(weights, 1, alpha.astype(np.float32), options.beta, {"sweeps": iterations})
 
 
-def _vectors(tokens: Tokens, index: Broadcast, terms: int) -> DataFrame:
+def _vectors(tokens: Tokens, index: Broadcast) -> DataFrame:
     layout = to_arrow_type(VectorUDT.sqlType())
 
     def encode(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (keys,), lists in batches:
-            known, bounds = index.value.known(lists)
-            words, counts, offsets = count_codes(known, bounds, terms)
-            sizes = np.diff(offsets)
-            order = np.lexsort((words, np.repeat(np.arange(len(sizes)), sizes)))
-            parts = (pa.ListArray.from_arrays(offsets, part[order]) for part in (words, counts.astype(float)))
-            sparse = [np.zeros(len(sizes), np.int8), np.full(len(sizes), terms, np.int32), *parts]
-            features = pa.StructArray.from_arrays(sparse, layout.names).cast(layout)
-            yield pa.record_batch({"key": keys, "features": features}).filter(sizes > 0)
+            features, known = count_vectors(lists, index.value)
+            yield pa.record_batch({"key": keys, "features": features.cast(layout)}).filter(known > 0)
 
     return tokens.map(
         encode, StructType([StructField("key", LongType()), StructField("features", VectorUDT())]), [KEY]

@@ -15,12 +15,15 @@ from pyspark.sql import functions as F
 
 from textmine_spark.corpus.columns import column, look_up
 from textmine_spark.corpus.models import TokenModel
-from textmine_spark.corpus.tokens import Tokens
+from textmine_spark.corpus.tokens import KeptTokens, Tokens
 from textmine_spark.corpus.vocabulary import TermIndex
 from textmine_spark.errors import InputError
 from textmine_spark.options.steps import TransformOptions
+from textmine_spark.storage.computed import Computed
 from textmine_spark.topics.inference import SCHEMA, Inference
 from textmine_spark.topics.weights import TopicWeights
+
+_MOST_TOPICS_FOR_ARROW = 256
 
 
 class LDAModel(TokenModel):
@@ -104,6 +107,15 @@ class LDAModel(TokenModel):
             }
         )
 
+    def trace_table(self) -> dict[str, pa.Table]:
+        """`trace`, where the engine keeps one."""
+        trace = self.details["fit"].get("trace")
+        return (
+            {"trace": pa.table({"sweep": np.arange(1, len(trace) + 1), "log_likelihood": trace})}
+            if trace
+            else {}
+        )
+
     def summary_table(self) -> pa.Table:
         top_words = self.weights.top_words(self.details["settings"]["top_terms"])
         bounds = np.cumsum([0, *map(len, top_words)], dtype=np.int32)
@@ -122,6 +134,14 @@ class LDAModel(TokenModel):
         options.refuse_groups(self.kind)
         shared = self.broadcast(tokens.spark)
         return tokens.described(lambda lists: shared.value.describe(lists), SCHEMA)
+
+    def table_for(self, tokens: KeptTokens, options: TransformOptions) -> Computed | DataFrame:
+        """The results, to be written. Arrow holds a whole batch of shares, so it takes only so many."""
+        if self.k > _MOST_TOPICS_FOR_ARROW:
+            return self.results_for(tokens, options)
+        options.refuse_groups(self.kind)
+        shared = self.broadcast(tokens.spark)
+        return tokens.computed(lambda lists: shared.value.describe(lists), SCHEMA)
 
     def broadcast(self, spark: SparkSession) -> Broadcast:
         # The copy leaves behind what the weights have cached.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from scipy.optimize import linear_sum_assignment
 
 from textmine_spark.errors import InputError, SettingsError, some_of
 from textmine_spark.options.topics import TopicOptions
@@ -62,9 +63,6 @@ class SeedCounts:
     def follow(self, cells: np.ndarray) -> None:
         """Move to the topics that hold most of the seed words. A large theme can crowd them out of theirs."""
         if self._lists:
-            # Imported late, since SciPy is slow to load.
-            from scipy.optimize import linear_sum_assignment
-
             self.add_to(cells, -1)
             held = [cells[words, : self._k].sum(axis=0) for words in self._lists]
             self.topics = linear_sum_assignment(held, maximize=True)[1]

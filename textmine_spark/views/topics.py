@@ -35,9 +35,8 @@ def of_fit(outcome: Outcome) -> Views:
         **_terms(model, weights),
         **outcome.as_they_are("scores"),
         **mixture_views(model, outcome),
+        **model.trace_table(),
     }
-    if trace := model.details["fit"].get("trace"):
-        views["trace"] = pa.table({"sweep": np.arange(1, len(trace) + 1), "log_likelihood": trace})
     return views | ({"top_documents": _top_documents(model, outcome)} if outcome.with_text else {})
 
 
