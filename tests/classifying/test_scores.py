@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import metrics
+from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from textmine_spark.classifying import scores
 from textmine_spark.classifying.learning import _fit
+from textmine_spark.classifying.machines import fit_machines
 from textmine_spark.classifying.splits import Strata
 from textmine_spark.options.classifying import LearningOptions
 from textmine_spark.options.text import TokenizeOptions
@@ -78,3 +80,14 @@ def test_known_ngrams_are_found_as_all_are(texts, sizes, one_in):
     vocabulary = sorted({"elm ash", *(gram for grams in spelled for gram in grams)})[::one_in]
     found = split_words(pa.array(texts), rules, known=KnownGrams(pa.array(vocabulary))).to_arrow().to_pylist()
     assert found == [[gram if gram in vocabulary else "" for gram in grams] for grams in spelled]
+
+
+@pytest.mark.parametrize(("classes", "cost", "is_weighted"), [(3, 0.25, False), (5, 4, True), (20, 1, False)])
+def test_the_machines_are_liblinears(classes, cost, is_weighted):
+    draw = np.random.default_rng(classes)
+    features = sparse.random_array((200, 300), density=0.03, format="csr", rng=draw)
+    labels, importance = np.arange(200) % classes, draw.uniform(0.2, 3, 200) if is_weighted else None
+    peer = LinearSVC(C=cost, tol=1e-8, max_iter=10**5).fit(features, labels, importance)
+    weights, biases = fit_machines(features, labels, importance, cost, 1)
+    assert weights == pytest.approx(peer.coef_, abs=0.01)
+    assert biases == pytest.approx(peer.intercept_, abs=0.01)

@@ -138,21 +138,21 @@ def test_arranging_keeps_every_document_whole(lengths, groups, size):
 
 @given(st.integers(1, 3000), st.integers(1, 10**11), st.booleans())
 def test_the_estimate_comes_from_plain_counts_and_priors(iterations, tokens, warm):
-    schedule = Schedule(tokens, 10**6, iterations, 10, warm)
+    schedule = Schedule(tokens, 10**4, 100, iterations, 10, warm)
     averaged = [sweep for sweep in range(iterations) if schedule.is_averaged(sweep)]
     assert averaged[-1] == iterations - 1
     assert {(schedule.beta(sweep, 0.01), schedule.momentum(sweep)) for sweep in averaged} == {(0.01, 0)}
 
 
 def test_momentum_is_gentle_once_the_priors_are_refitted():
-    schedule = Schedule(10**8, 10**6, None, 10)
+    schedule = Schedule(10**8, 10**4, 100, None, 10)
     first_refit = next(filter(schedule.refits_priors, range(MOST_SWEEPS)))
     assert [schedule.momentum(sweep) for sweep in (0, first_refit, first_refit + 1)] == [1.1, 1.1, 0.5]
 
 
 @pytest.mark.parametrize(("gain", "converged"), [(0, True), (0.01, False)])
 def test_a_fit_stops_when_it_stops_gaining(gain, converged):
-    schedule = Schedule(10**8, 10**6, None, 10)
+    schedule = Schedule(10**8, 10**4, 100, None, 10)
     while len(schedule.trace) < schedule.sweeps:
         schedule.record(gain * len(schedule.trace))
     assert (schedule.converged, schedule.sweeps < MOST_SWEEPS) == (converged, converged)

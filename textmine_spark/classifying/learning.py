@@ -1,4 +1,4 @@
-"""Fitting a classifier with scikit-learn, and tuning it by validation within the training side."""
+"""Fitting a classifier, and tuning it by validation within the training side."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from textmine_spark.classifying.features import Features
 from textmine_spark.classifying.labelled import Labelled
+from textmine_spark.classifying.machines import fit_machines
 from textmine_spark.classifying.scaling import Scaling, fit_scaling
 from textmine_spark.classifying.scorers import Linear, Scorer, Tree, softmax
 from textmine_spark.classifying.scores import hand_till_auc
@@ -146,8 +146,7 @@ def _fit(features: sparse.csr_array, labels: np.ndarray, strength: float, option
         bayes = MultinomialNB(alpha=strength).fit(*examples)
         weights, bias = (own - own.mean(axis=0) for own in (bayes.feature_log_prob_, bayes.class_log_prior_))
     else:
-        machine = LinearSVC(C=1 / strength, tol=0.01, max_iter=10_000, random_state=seed).fit(*examples)
-        weights, bias = machine.coef_, machine.intercept_
+        weights, bias = fit_machines(*examples, 1 / strength, seed)
     if len(weights) == 1:
         weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
     return Linear(np.ascontiguousarray(weights.T, np.float32), bias.astype(np.float32))

@@ -16,7 +16,10 @@ class Strata:
 
     def __init__(self, units: np.ndarray, labels: np.ndarray, seed: int) -> None:
         names, unit_of = np.unique(units, return_inverse=True)
-        stratum = sparse.csr_array((np.ones(len(units)), (unit_of, labels))).argmax(axis=1)
+        uses = sparse.csr_array((np.ones(len(units)), (unit_of, labels))).tocoo()
+        # SciPy's own argmax takes a row at a time.
+        order = np.lexsort((uses.col, -uses.data, uses.row))
+        stratum = uses.col[order[np.diff(uses.row[order], prepend=-1) > 0]]
         place = np.argsort(np.lexsort((shuffled_keys(names, seed), stratum)))
         sizes = np.bincount(stratum)
         self.units = len(names)

@@ -58,7 +58,7 @@ class Sampler:
         self._executor, self._k, self._tokens = executor, options.k, int(term_counts.sum())
         self._groups, self._terms = refreshes_per_sweep(self._tokens), len(term_counts)
         self.schedule = Schedule(
-            self._tokens, self._terms * options.k, options.iterations, options.optimize_interval
+            self._tokens, self._terms, options.k, options.iterations, options.optimize_interval
         )
         self._priors = Priors.of(options.starting_alpha, options.beta)
         self._seeded = SeedCounts(seeds, term_counts, options.k)

@@ -25,8 +25,8 @@ _AVERAGED = 20
 _USUAL_SETTLING = 120
 # Converged: the fit to each token left out has gained less than this, in nats, over so many sweeps.
 _LEAST_GAIN, _WINDOW = 0.002, 20
-# The fit of a small corpus is too noisy for that test, but its sweeps cost little.
-_LEAST_DRAWS = 10**9
+# The fit of a small corpus is too noisy for that test, but its sweeps cost little. More topics settle later.
+_DRAWS_PER_TOPIC, _DRAWS = 10**7, (2 * 10**8, 10**9)
 
 
 def is_small(tokens: int) -> bool:
@@ -40,8 +40,8 @@ def refreshes_per_sweep(tokens: int) -> int:
 @dataclass
 class Schedule:
     tokens: int
-    # Terms times topics.
-    cells: int
+    terms: int
+    k: int
     iterations: int | None
     optimize_interval: int
     warm: bool = False
@@ -53,9 +53,10 @@ class Schedule:
         self.sweeps = self.iterations or MOST_SWEEPS
         self._annealed = min(self.sweeps * 3 // 4, _MOST_ANNEALED_WARM if self.warm else _MOST_ANNEALED)
         hottest = _HOTTEST_SMALL if is_small(self.tokens) else _HOTTEST_LARGE
-        self._hot = min(_HOT_SHARE * self.tokens / self.cells, hottest)
+        self._hot = min(_HOT_SHARE * self.tokens / (self.terms * self.k), hottest)
         self._averaged = max(min(self.sweeps // 6, _AVERAGED), 1)
-        self._least = min(max(_LEAST_DRAWS // self.tokens, self._annealed + 2 * _WINDOW), MOST_SWEEPS)
+        draws = min(max(_DRAWS_PER_TOPIC * self.k, _DRAWS[0]), _DRAWS[1])
+        self._least = min(max(draws // self.tokens, self._annealed + 2 * _WINDOW), MOST_SWEEPS)
         if not self.iterations:
             self.converged = False
 
