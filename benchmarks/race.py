@@ -66,11 +66,12 @@ class Race:
     seed: int
     spark_started: bool
 
-    def set_the_pace(self, start: int) -> dict[str, Result]:
-        """tomotopy's run, which sets the mark, and ours."""
+    def set_the_pace(self, start: int, known: Point | None = None) -> dict[str, Result]:
+        """tomotopy's run, which sets the mark unless that is known, and ours."""
         results = {"tomotopy": Result(), "ours": Result()}
-        self.follow("tomotopy", None, np.inf, results["tomotopy"])
-        self.climb("ours", mark_set_by(results), np.inf, start, results["ours"], **FIXED_PRIORS)
+        if not known:
+            self.follow("tomotopy", None, np.inf, results["tomotopy"])
+        self.climb("ours", known or mark_set_by(results), np.inf, start, results["ours"], **FIXED_PRIORS)
         return results
 
     def follow(self, tool: str, mark: Point | None, limit: float, result: Result, **settings: Any) -> None:
@@ -142,6 +143,8 @@ def _logged_results(which: dict[str, Any]) -> dict[str, Result]:
 @click.option("--start", default=85, type=click.Choice(_LADDER), help="The sweeps that we try first.")
 @click.option("--topica-start", type=click.Choice(_LADDER), help="The sweeps that topica tries first.")
 @click.option("--resume", is_flag=True, help="Keep the logged race, and run only what is named.")
+@click.option("--mark", "given", type=(float, float), help="An earlier race's perplexity and NPMI.")
+@click.option("--patience", default=float(PATIENCE), help="Stop a peer at so many times our time.")
 def race(
     name: str,
     k: int,
@@ -152,6 +155,8 @@ def race(
     start: int,
     topica_start: int | None,
     resume: bool,
+    given: tuple[float, float] | None,
+    patience: float,
 ) -> None:
     """Time each tool from tokens in Parquet to a model that meets the mark."""
     mallet.install()
@@ -160,8 +165,9 @@ def race(
     # Preparing the tokens is on no tool's clock.
     print(f"Racing on {contest.corpus.folder}", file=sys.stderr)
     which = {"corpus": name, "k": k, "seed": seed, "spark_started": spark_started}
-    results = _logged_results(which) if resume else contest.set_the_pace(start)
-    mark = mark_set_by(results)
+    known = {"perplexity": given[0], "npmi": given[1]} if given else None
+    results = _logged_results(which) if resume else contest.set_the_pace(start, known)
+    mark = known or mark_set_by(results)
     own = results["ours"].time_to(mark)
     if partitioned:
         # The executors give the same model, so they need the same sweeps.
@@ -187,14 +193,14 @@ def race(
     for tool in peers:
         results[tool] = Result()
         # A peer that is slower than another cannot change the ratio.
-        limit = min(PATIENCE * own, fastest()[0])
+        limit = min(patience * own, fastest()[0])
         try:
             if tool.startswith("topica") and topica_start:
                 contest.climb(tool, mark, _OVERSHOOT * limit, topica_start, results[tool])
             elif tool.startswith("topica"):
                 contest.probe(tool, mark, limit, results[tool])
             elif tool.startswith("MLlib") and partitioned:
-                contest.follow(tool, None, PATIENCE * own, results[tool])
+                contest.follow(tool, None, patience * own, results[tool])
             else:
                 contest.follow(tool, mark, limit, results[tool])
         except ChildProcessError as error:

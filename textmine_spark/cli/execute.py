@@ -31,8 +31,10 @@ class _Lines(logging.Handler):
         console().print(f"{clock}{label}{record.getMessage()}", soft_wrap=True)
 
 
-def _is_small(pipeline: Pipeline) -> bool:
-    """Only local files can be measured before Spark starts."""
+def _is_brief(pipeline: Pipeline) -> bool:
+    """Whether Java has little to do. Only local files can be measured before Spark starts."""
+    if any(getattr(step.options, "engine", None) == "mllib" for step in pipeline.steps):
+        return False
     paths = [Path(location).expanduser() for location in pipeline.settings.input]
     try:
         files = [*islice(chain(paths, *(path.rglob("*") for path in paths)), _SMALL_FILES + 1)]
@@ -53,7 +55,7 @@ def execute(pipeline: Pipeline, quiet: bool) -> None:
         with stage("Starting Spark"), ThreadPoolExecutor(1) as meanwhile:
             runner = meanwhile.submit(import_module, "textmine_spark.batch.runner")
             spark = start_spark(
-                pipeline.settings.master, pipeline.settings.spark, is_brief=_is_small(pipeline)
+                pipeline.settings.master, pipeline.settings.spark, is_brief=_is_brief(pipeline)
             )
         try:
             with nullcontext() if lent else interruptible(spark):
