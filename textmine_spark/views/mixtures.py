@@ -35,7 +35,7 @@ def mixture_views(model: LDAModel, outcome: Outcome) -> Views:
         field.name
         for field in tokens.fields
         if isinstance(field.dataType, StringType | IntegralType | BooleanType)
-        and field.name not in ("id", name, marked(tokens.documents, POSITION))
+        and field.name not in ("id", name, marked(tokens.documents, POSITION), name != "id" and "pieces")
     ][:_COLUMNS_TRIED]
     top_words = model.weights.top_words(_TOP_WORDS)[:TOPICS]
     words, inference = np.unique(np.concatenate(top_words)), model.broadcast(tokens.spark)

@@ -80,11 +80,11 @@ function drawPredictions(grid, predictions, topics) {
   topics.follow(redraw);
 }
 
-function drawWording(grid, { views: { terms } }, topics) {
+function drawWording(grid, { settings, views: { terms } }, topics) {
   if (!terms) return;
   grid.append(controls(topics.picker(), element("span", { className: "note" }, groupsNote(terms))));
   for (const [group, own] of [...grouped(terms, "group")].sort(([a], [b]) => naturally(a, b))) {
-    topics.follow(figure(grid, `In the words of ${shortened(group, 60)}`, {}, (width) =>
+    topics.follow(figure(grid, `Wording where ${shortened(settings.by.join("/"), 30)} is ${shortened(group, 60)}`, {}, (width) =>
       bars(topics.ofChosen(own), width, { name: byTerm, value: (row) => row.z, axis: "weighted log-odds (z)", paint: () => colour(topics.chosen) })));
   }
 }
