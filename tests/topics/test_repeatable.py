@@ -44,7 +44,15 @@ def case(request, spark, tmp_path_factory):
 def tables(documents, **settings):
     model = tm.LDA(**settings).fit(documents)
     shares = model.transform(documents).select("id", "topic", "shares").toArrow().sort_by("id")
-    return [table.to_pylist() for table in (model.topic_terms_table(), model.summary_table(), shares)]
+    return cells(model.topic_terms_table(), model.summary_table(), shares)
+
+
+def cells(*tables):
+    """Spark and Arrow name a list's items differently."""
+    return [
+        [(own.value_lengths(), own.flatten()) if pa.types.is_list(own.type) else own for own in columns]
+        for columns in ([own.combine_chunks() for own in table.columns] for table in tables)
+    ]
 
 
 @pytest.mark.parametrize("how", [{"threads": 2}, {"threads": 9}, {"executor": "partitioned"}], ids=str)
@@ -65,6 +73,11 @@ def test_another_seed_gives_another_model(case):
     assert tables(documents, **{**settings, "seed": 8})[0] != expected[0]
 
 
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name != "large")) for name in SETTINGS],
+    indirect=True,
+)
 def test_spark_submit_on_separate_executors(case, tmp_path):
     file, _, settings, expected = case
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
@@ -93,7 +106,7 @@ def test_spark_submit_on_separate_executors(case, tmp_path):
         pq.read_table(tmp_path / "topics" / name) for name in ("topic_terms", "summary", "documents")
     )
     shares = shares.select(["id", "topic", "shares"]).sort_by("id")
-    assert [table.to_pylist() for table in (terms, summary, shares)] == expected
+    assert cells(terms, summary, shares) == expected
 
 
 def test_the_partitioned_executor_leaves_nothing_in_spark(spark, corpus):
