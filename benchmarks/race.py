@@ -184,8 +184,10 @@ def race(
             "race",
             **which,
             mark=mark,
-            fastest_peer=fastest()[::-1],
-            ratios={tool: round(ratio, 2) for tool, ratio in (ratios | more_ratios).items()},
+            fastest_peer=fastest()[::-1] if fastest()[0] < np.inf else None,
+            ratios={
+                tool: round(ratio, 2) for tool, ratio in (ratios | more_ratios).items() if ratio < np.inf
+            },
             tools={tool: vars(result) for tool, result in results.items()},
         )
 
