@@ -34,12 +34,10 @@ def fit_scaling(margins: np.ndarray, truth: np.ndarray, weights: np.ndarray | No
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         own = scaling(flat)
         odds = margins * own.slopes + own.shifts
-        # NumPy's exp and log work on vectors, where expit and logaddexp take a number at a time.
-        softplus = np.maximum(odds, 0) + np.log(1 + np.exp(-abs(odds)))
-        errors = (np.exp(odds - softplus) - targets) * weights[:, None]
+        errors = (special.expit(odds) - targets) * weights[:, None]
         slopes = [(errors * margins).sum(axis=0) * own.slopes, errors.sum(axis=0)]
         gradient = np.concatenate([[part.sum(), *part] for part in slopes])
-        misfit = weights @ (softplus - targets * odds).sum(axis=1)
+        misfit = weights @ (np.logaddexp(0, odds) - targets * odds).sum(axis=1)
         return misfit + _PULL * flat @ flat, gradient + 2 * _PULL * flat
 
     # A slope stays near half the usual or more, or a chance miss in a tiny validation would mute the text.
