@@ -26,40 +26,46 @@ from textmine_spark.kernels.vectors import (
 
 MOST_ROUNDS = 200
 # A document is done when less than this share of it changes topic in a round.
-TOLERANCE = 2e-3
-# Terms that share a topic would otherwise swap back and forth in a document of two or three.
-_STEP = np.float32(0.85)
-_ZERO = np.float32(0)
+TOLERANCE = 2.5e-3
+# Terms that share a topic can swap back and forth, in a short document or one that is slow to settle.
+_DAMPING, _FEW_TERMS, _USUAL_ROUNDS = np.float32(0.15), 8, 16
+# So many terms' weights stay in the cache until they are counted.
+_TERMS_AT_ONCE = 16
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @inlined
-def _weigh(own: np.ndarray, at: int, phi: np.ndarray, row: int, sums: np.ndarray, width: int) -> np.float32:
-    """Write a term's new weights after its probabilities, and return their total."""
+def _weigh(
+    own: np.ndarray,
+    at: int,
+    scale: np.float32,
+    keep: np.float32,
+    phi: np.ndarray,
+    row: int,
+    sums: np.ndarray,
+    width: int,
+) -> np.float32:
+    """Replace a term's weights with new ones, plus `keep` times its probabilities. Returns their total."""
     total = splat(_ZERO)
     for topic in range(0, width, LANES):
-        others = subtract(load(sums, topic), load(own, at + topic))
-        weights = multiply(add(others, load(sums, 2 * width + topic)), load(phi, row + topic))
-        store(own, at + width + topic, weights)
+        probabilities = multiply(load(own, at + topic), splat(scale))
+        others = add(subtract(load(sums, topic), probabilities), load(sums, 2 * width + topic))
+        weights = multiply(others, load(phi, row + topic))
+        if keep:
+            weights = add(weights, multiply(probabilities, splat(keep)))
+        store(own, at + topic, weights)
         total = add(total, weights)
     return lane_sum(total)
 
 
 @inlined
-def _move(
-    own: np.ndarray,
-    at: int,
-    scale: np.float32,
-    keep: np.float32,
-    count: np.float32,
-    sums: np.ndarray,
-    width: int,
-) -> None:
-    """Step a term's probabilities towards its new weights, and add them to the next round's counts."""
+def _count(own: np.ndarray, factors: np.ndarray, start: int, end: int, sums: np.ndarray, width: int) -> None:
+    """Add some terms' weights, each times its factor, to the next round's counts."""
     for topic in range(0, width, LANES):
-        kept = multiply(load(own, at + topic), splat(keep))
-        moved = add(kept, multiply(load(own, at + width + topic), splat(scale)))
-        store(own, at + topic, moved)
-        store(sums, width + topic, add(load(sums, width + topic), multiply(moved, splat(count))))
+        total = load(sums, width + topic)
+        for term in range(start, end):
+            total = add(total, multiply(load(own, width * term + topic), splat(factors[term])))
+        store(sums, width + topic, total)
 
 
 @inlined
@@ -82,32 +88,42 @@ def infer_shares(
     phi_array: np.ndarray,
     alpha: np.ndarray,
     scratch: np.ndarray,
+    notes: np.ndarray,
     shares: np.ndarray,
 ) -> None:
     """Fill a row of `shares` for each bag of words. `phi_array` is terms by topics, padded with zeros.
 
-    `scratch` has two of its rows for each term of the largest bag, and three more.
+    `scratch` has one of its rows for each term of the largest bag, and three more. `notes` has three
+    rows, with a column for each such term.
     """
     k, width = len(alpha), phi_array.shape[1]
     phi, sums, own = pointer(phi_array), pointer(scratch), pointer(scratch[3:])
-    scales = np.empty(len(scratch), np.float32)
+    # A term's probabilities are its row of `own` times its scale, which is one over its total.
+    totals, scales, factors = pointer(notes), pointer(notes[1:]), pointer(notes[2:])
     scratch[2, :k] = alpha
     for document in range(len(offsets) - 1):
         first, size = offsets[document], offsets[document + 1] - offsets[document]
+        bag, repeats = pointer(words[first:]), pointer(counts[first:])
         length = counts[first : first + size].sum()
         for term in range(size):
+            totals[term] = scales[term] = _ZERO
             for topic in range(0, width, LANES):
-                prefetch(phi, np.int64(words[first + term]) * width + topic)
-                store(own, 2 * width * term + topic, splat(_ZERO))
+                prefetch(phi, np.int64(bag[term]) * width + topic)
+                store(own, width * term + topic, splat(_ZERO))
         scratch[0] = 0
         for round_number in range(MOST_ROUNDS):
-            step = _STEP if round_number else np.float32(1)
-            for term in range(size):
-                row = np.int64(words[first + term]) * width
-                scales[term] = step / _weigh(own, 2 * width * term, phi, row, sums, width)
-            for term in range(size):
-                count = np.float32(counts[first + term])
-                _move(own, 2 * width * term, scales[term], np.float32(1) - step, count, sums, width)
+            damping = _DAMPING if size <= _FEW_TERMS or round_number >= _USUAL_ROUNDS else _ZERO
+            for start in range(0, size, _TERMS_AT_ONCE):
+                end = min(start + _TERMS_AT_ONCE, size)
+                for term in range(start, end):
+                    row = np.int64(bag[term]) * width
+                    # The last total stands in for the new one, so that one pass is enough.
+                    keep = damping * totals[term]
+                    totals[term] = _weigh(own, width * term, scales[term], keep, phi, row, sums, width)
+                for term in range(start, end):
+                    scales[term] = _ONE / totals[term]
+                    factors[term] = scales[term] * np.float32(repeats[term])
+                _count(own, factors, start, end, sums, width)
             if _next_round(sums, width) <= (TOLERANCE * length) ** 2:
                 break
         total = 0.0

@@ -62,9 +62,13 @@ class Inference:
     def shares_of(self, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """No document may be empty."""
         bags = count_codes(words, offsets, self._weights.terms)
-        scratch = aligned_zeros(3 + 2 * np.diff(bags[2]).max(initial=0), self.phi.shape[1], np.float32)
+        largest = np.diff(bags[2]).max(initial=0)
+        scratch = (
+            aligned_zeros(3 + largest, self.phi.shape[1], np.float32),
+            np.empty((3, largest), np.float32),
+        )
         shares = np.empty((len(offsets) - 1, self._weights.k), np.float32)
-        infer_shares(*bags, self.phi, self._weights.alpha, scratch, shares)
+        infer_shares(*bags, self.phi, self._weights.alpha, *scratch, shares)
         return shares
 
     def share_rows(self, lists: TokenLists) -> tuple[pa.Array, np.ndarray]:
