@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -41,3 +42,14 @@ def test_an_idle_worker_ends_in_silence(module, noisy):
 def test_a_local_session_forks_its_workers_from_that_daemon(spark):
     started_as = spark.sparkContext.parallelize([0], 1).map(lambda _: sys.argv[0]).first()
     assert started_as.endswith("quiet_daemon.py")
+
+
+def test_workers_do_not_scan_their_imports_after_every_task(spark):
+    def objects(_):
+        import numba  # noqa: F401
+
+        return gc.get_freeze_count(), len(gc.get_objects())
+
+    # Workers take turns, so a later task meets one that has imported Numba.
+    counts = [spark.sparkContext.parallelize([0], 1).map(objects).first() for _ in range(8)]
+    assert any(frozen > scanned for frozen, scanned in counts)

@@ -58,7 +58,10 @@ def stage_tables(result: Result, staging: HadoopPath) -> dict[str, Any]:
     tables, account, spark = dict(result.tables), None, staging.spark
 
     def staged_documents() -> DataFrame:
-        return spark.read.parquet(literally((staging / "documents").uri))
+        # Without a schema, Spark would run a job to find it.
+        written = result.tables["documents"]
+        reader = spark.read if isinstance(written, pa.Table) else spark.read.schema(written.schema)
+        return reader.parquet(literally((staging / "documents").uri))
 
     if LEFT_OUT in tables:
         account = Account(cast(DataFrame, tables[LEFT_OUT]), result.summed)

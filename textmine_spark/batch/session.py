@@ -26,6 +26,8 @@ _ANY_MASTER = {
     **_NO_PROGRESS_BAR,
     # Text grows several times over when it is read, and spark-submit's heap is 1 GB by default.
     "spark.sql.files.maxPartitionBytes": "32m",
+    # Spark adds this to a file's size before sharing it out, so its 4 MB leave the last core short of work.
+    "spark.sql.files.openCostInBytes": "512k",
     "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
     "spark.sql.parquet.columnarReaderBatchSize": "1024",
     # Over TCP, Linux can stall for good when Java and Python both fill their buffers.

@@ -65,10 +65,13 @@ def _as_rows(batches: Batches) -> Batches:
 
 def _as_files(spark_schema: str, batches: Batches) -> Batches:
     for batch in batches:
+        # Lists hold shares or scores, on which a dictionary and compression are wasted time.
+        flat = [field.name for field in batch.schema if not pa.types.is_list(field.type)]
+        packing = {"use_dictionary": flat, "compression": dict.fromkeys(flat, "snappy")}
         pieces = -(-batch.nbytes // _FILE_BYTES) if len(batch) else 0
         for start, end in pairwise(np.linspace(0, len(batch), pieces + 1, dtype=int)):
             sink = pa.BufferOutputStream()
-            with pq.ParquetWriter(sink, batch.schema, store_schema=False) as writer:
+            with pq.ParquetWriter(sink, batch.schema, store_schema=False, **packing) as writer:
                 writer.write_batch(batch[start:end], row_group_size=end - start)
                 writer.add_key_value_metadata({"org.apache.spark.sql.parquet.row.metadata": spark_schema})
             file = sink.getvalue()[: -len(_LAST_BYTES)]
