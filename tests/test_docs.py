@@ -2,10 +2,12 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
+import textmine_spark as tm
 from scripts import write_reference
 from tests.conftest import ROOT
 from textmine_spark.cli import commands
@@ -60,3 +62,17 @@ def test_the_tutorial_runs(spark, textmine, tmp_path, monkeypatch):
             assert [textmine(*words)[0] for words in commands_in(text)] == [0]
     topic = names["model"].transform(names["new"]).first().topic
     assert {"school", "child"} & set(names["model"].summary().collect()[topic].top_terms)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/running.md", "docs/input.md"])
+def test_the_python_examples_run(spark, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("reviews", "lyrics/first"):
+        Path(folder).mkdir(parents=True)
+    Path("lyrics/first/one.txt").write_text("[Chorus] tea and oaks")
+    rows = (f"{row % 2},{' '.join(map(''.join, permutations('teak'[row % 2 :] + 's')))}" for row in range(12))
+    Path("reviews/all.csv").write_text("\n".join(["label,text", *rows]))
+    names = {"tm": tm, "spark": spark}
+    for text in (text for kind, text in blocks_in(ROOT / page) if kind == "python"):
+        exec(text, names)
+    assert names["docs"].count() == (1 if "input" in page else 12)

@@ -50,6 +50,6 @@ def test_workers_do_not_scan_their_imports_after_every_task(spark):
 
         return gc.get_freeze_count(), len(gc.get_objects())
 
-    # Workers take turns, so a later task meets one that has imported Numba.
-    counts = [spark.sparkContext.parallelize([0], 1).map(objects).first() for _ in range(8)]
+    # Workers take turns, so a later task meets one that has imported Numba. `first` would end its worker.
+    counts = spark.sparkContext.parallelize(range(20), 20).map(objects).collect()
     assert any(frozen > scanned for frozen, scanned in counts)
