@@ -15,7 +15,7 @@ from benchmarks.plot import plot
 from benchmarks.quality import quality
 from benchmarks.race import race
 from benchmarks.repeatable import repeatable
-from benchmarks.scale import scale
+from benchmarks.scale import full_table, scale, settling
 from benchmarks.steps import sentiment, tf_idf
 from benchmarks.threads import threads
 
@@ -26,6 +26,8 @@ if __name__ == "__main__":
             race,
             plot,
             scale,
+            settling,
+            full_table,
             plain,
             threads,
             inference,
